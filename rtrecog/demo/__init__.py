@@ -1,0 +1,1 @@
+"""A first run that needs no camera and no data."""

@@ -1,0 +1,1 @@
+"""From a camera, a clip or photos to the views of one object."""

@@ -1,0 +1,1 @@
+"""How well a gallery will work: protocols, metrics and reports."""

@@ -1,0 +1,1 @@
+"""From a gallery to a model, and from frames to names."""

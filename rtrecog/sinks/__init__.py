@@ -1,0 +1,1 @@
+"""Where results go: the window, files and other programs."""

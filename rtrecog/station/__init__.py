@@ -1,0 +1,1 @@
+"""The loop that joins a source, a recogniser and its sinks."""

@@ -1,0 +1,1 @@
+"""Finding objects in pictures, and turning them into feature vectors."""
