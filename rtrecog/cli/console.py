@@ -1,0 +1,25 @@
+"""Messages and progress go to standard error; standard output is for data."""
+
+import json
+import sys
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr, flush=True)
+
+
+def emit(record: Mapping[str, object]) -> None:
+    print(json.dumps(record), flush=True)
+
+
+def progress(items: Iterable[T], description: str, total: float | None = None) -> Iterable[T]:
+    """A bar on a terminal, which goes once the job is done; nothing in a log."""
+    if not sys.stderr.isatty():
+        return items
+    from tqdm import tqdm
+
+    return tqdm(items, desc=description, total=total, leave=False, delay=0.3, dynamic_ncols=True)

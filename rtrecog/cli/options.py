@@ -1,0 +1,54 @@
+"""The options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from rtrecog.errors import UserError
+from rtrecog.settings import Settings
+from rtrecog.settings.loading import changed, load_settings
+from rtrecog.settings.recognition import FeatureKind
+
+GalleryOption = Annotated[
+    Path | None, Option("--gallery", metavar="DIR", help="The folder that holds the enrolled pictures.")
+]
+ModelOption = Annotated[Path | None, Option("--model", metavar="FILE", help="The trained model.")]
+ConfigOption = Annotated[Path | None, Option("--config", metavar="FILE", help="A YAML file of settings.")]
+FeaturesOption = Annotated[
+    FeatureKind | None,
+    Option("--features", help="How pictures are described. Only `network`, the default, needs a download."),
+]
+NoWindowOption = Annotated[bool, Option("--no-window", help="Open no window.")]
+JsonOption = Annotated[bool, Option("--json", help="Write JSON Lines to standard output.")]
+NoTrainOption = Annotated[
+    bool, Option("--no-train", help="Change the gallery, but leave the model as it is.")
+]
+RoiOption = Annotated[
+    str | None, Option("--roi", metavar="X,Y,W,H", help="Look only at this part of the picture, in pixels.")
+]
+StartOption = Annotated[
+    float | None, Option("--start", min=0, metavar="SECONDS", help="Skip a recording up to this time.")
+]
+EndOption = Annotated[float | None, Option("--end", min=0, metavar="SECONDS", help="Stop at this time.")]
+
+
+def settings_from(
+    config: Path | None, features: FeatureKind | None = None, roi: str | None = None
+) -> Settings:
+    """The file's settings with the options on top. What neither names stays out of `model_fields_set`."""
+    settings = load_settings(config) if config else Settings()
+    if features:
+        settings = changed(settings, {"features": {"kind": features}})
+    if roi is not None:
+        settings = _with_roi(settings, roi)
+    return settings
+
+
+def _with_roi(settings: Settings, roi: str) -> Settings:
+    try:
+        return changed(settings, {"recognition": {"roi": roi.split(",")}})
+    except UserError:
+        raise UserError(
+            f"--roi {roi!r} is no region: give X,Y,W,H in whole pixels, such as 100,50,320,240."
+        ) from None

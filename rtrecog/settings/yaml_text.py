@@ -1,0 +1,74 @@
+"""YAML with every value left as text, so that each setting's own type decides what it means.
+
+Left to guess, YAML reads the password 0123 as 83, the topic `no` as false and `window: yes` as 1.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+from rtrecog.errors import UserError
+
+MAX_BYTES = 100_000
+_NULLS = {"", "~", "null", "Null", "NULL"}
+
+
+def read_yaml(path: Path) -> Any:
+    """Nested dicts and lists of strings and None. An error never quotes the file, which may hold passwords."""
+    source = _read(path)
+    try:
+        _refuse_markup(source)
+        return _plain(yaml.compose(source, yaml.BaseLoader))
+    except yaml.MarkedYAMLError as error:
+        mark = error.problem_mark or error.context_mark
+        raise UserError(
+            f"the YAML breaks at line {mark.line + 1 if mark else 1}. Write `key: value`, "
+            "indent with spaces, and put single quotes round text that has punctuation."
+        ) from None
+    except yaml.YAMLError:
+        raise UserError("it is not plain UTF-8 text. Save it as UTF-8.") from None
+    except RecursionError:
+        raise UserError("it is nested too deeply to be a settings file.") from None
+
+
+def _read(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            source = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise UserError(f"{error.strerror}. Give --config the path of a YAML settings file.") from None
+    if len(source) > MAX_BYTES:
+        raise UserError(f"it is over {MAX_BYTES // 1000} kB, too large to be a settings file.")
+    return source
+
+
+def _refuse_markup(source: bytes) -> None:
+    """A password that starts with & or ! would otherwise vanish without a word."""
+    for token in yaml.scan(source, yaml.BaseLoader):
+        if isinstance(token, yaml.AnchorToken | yaml.AliasToken | yaml.TagToken):
+            raise UserError(
+                f"line {token.start_mark.line + 1}: put quotes round text that starts with &, * or !."
+            )
+
+
+def _plain(node: yaml.Node | None) -> Any:
+    if isinstance(node, yaml.MappingNode):
+        return _mapping(node)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(item) for item in node.value]
+    if isinstance(node, yaml.ScalarNode) and (node.style or node.value not in _NULLS):
+        return node.value
+    return None
+
+
+def _mapping(node: yaml.MappingNode) -> dict[str, Any]:
+    mapping: dict[str, Any] = {}
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise UserError(f"line {line}: a key must be a plain word.")
+        if key.value in mapping:
+            raise UserError(f"line {line}: {key.value!r} is given twice. Keep one of them.")
+        mapping[key.value] = _plain(value)
+    return mapping

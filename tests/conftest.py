@@ -1,0 +1,81 @@
+"""Fixtures for every test: the command line, a display, and the public data."""
+
+import json
+import os
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from rtrecog.cli.app import main
+
+
+class Outcome(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+    @property
+    def records(self):
+        """Standard output, read as JSON Lines."""
+        return [json.loads(line) for line in self.out.splitlines()]
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch, capfd):
+    """`cli("run", "--source", path)` runs the command in this process, in `tmp_path`, with no display.
+
+    It must succeed, unless `fails=True`: then it must fail, and its last line must be the error.
+    """
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "user-data"))
+    monkeypatch.setattr("platformdirs.user_data_path", lambda *_, **__: tmp_path / "user-data" / "rtrecog")
+
+    def run(*arguments, fails=False):
+        capfd.readouterr()
+        outcome = Outcome(main([str(argument) for argument in arguments]), *capfd.readouterr())
+        assert bool(outcome.code) == fails, outcome.err
+        assert not fails or outcome.err.splitlines()[-1].startswith("Error: "), outcome.err
+        return outcome
+
+    return run
+
+
+@pytest.fixture(autouse=True)
+def _no_display(monkeypatch):
+    """No test opens a window on the developer's own screen."""
+    monkeypatch.delenv("DISPLAY", raising=False)
+    monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
+
+
+@pytest.fixture(scope="session")
+def _xvfb():
+    # -noreset, or the server drops new clients for a moment each time its last one leaves.
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", "1600x1000x24", "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+        name = f":{server.stdout.readline().strip()}"
+        manager = ["openbox", "--startup", "echo ready"]
+        environment = {**os.environ, "DISPLAY": name}
+        try:
+            with subprocess.Popen(manager, env=environment, stdout=subprocess.PIPE) as openbox:
+                assert b"ready\n" in openbox.stdout
+                yield name
+                openbox.terminate()
+        finally:
+            server.terminate()
+
+
+@pytest.fixture
+def display(_xvfb, _no_display, monkeypatch):
+    """Sets DISPLAY to an Xvfb screen with a window manager, and gives its name."""
+    monkeypatch.setenv("DISPLAY", _xvfb)
+    return _xvfb
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs the public data sets in ../shared/data")
+    return folder
