@@ -1,0 +1,63 @@
+"""RTSP and HTTP sources."""
+
+from concurrent.futures import Future
+from contextlib import ExitStack
+from functools import partial
+from threading import Thread
+
+import cv2
+
+from rtrecog.errors import UserError
+from rtrecog.sources.addresses import without_secrets
+from rtrecog.sources.live import Connect, LiveSource
+from rtrecog.sources.source import Source
+from rtrecog.sources.video import replay
+
+SCHEMES = ("rtsp", "rtsps", "http", "https")
+DECODER_THREADS = 2
+"""Each thread past the first holds one frame back, and FFmpeg's default is one for every core."""
+
+
+def open_stream(address: str, timeout: float, start: float | None, end: float | None) -> Source:
+    name = without_secrets(address)
+    scheme, _, rest = address.partition("://")
+    if scheme.lower() not in SCHEMES:
+        raise UserError(f"Cannot read {name}: a stream's address starts with rtsp:// or http://.")
+    connect = partial(_connect, f"{scheme.lower()}://{rest}", timeout)
+    capture = _interruptibly(connect)
+    if scheme.lower().startswith("http") and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:
+        held = ExitStack()  # A file on a web server, which has an end and loses no frame.
+        held.callback(capture.release)
+        return replay(capture, name, start, end, held)
+    return LiveSource(name, capture, connect, timeout)
+
+
+def _connect(address: str, timeout: float) -> cv2.VideoCapture:
+    wait = round(timeout * 1000)
+    options = {
+        cv2.CAP_PROP_OPEN_TIMEOUT_MSEC: wait,
+        cv2.CAP_PROP_READ_TIMEOUT_MSEC: wait,
+        cv2.CAP_PROP_N_THREADS: DECODER_THREADS,
+    }
+    # Naming the backend also keeps OpenCV's others from printing the address, password and all.
+    capture = cv2.VideoCapture(address, cv2.CAP_FFMPEG, [n for pair in options.items() for n in pair])
+    if not capture.isOpened():
+        raise UserError(
+            f"No video from {without_secrets(address)}: check the address, the user name and the password, "
+            "or raise camera.timeout."
+        )
+    return capture
+
+
+def _interruptibly(connect: Connect) -> cv2.VideoCapture:
+    """Connect on another thread, so that Ctrl-C need not wait for a server that does not answer."""
+    outcome: Future[cv2.VideoCapture] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(connect())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=attempt, name="connecting", daemon=True).start()
+    return outcome.result()

@@ -1,0 +1,100 @@
+"""Video files: every frame with its true time, the right way up, and on past any damage."""
+
+import logging
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack
+from pathlib import Path
+
+import cv2
+
+from rtrecog.errors import UserError
+from rtrecog.sources.recorded import Cue, RecordedSource
+
+log = logging.getLogger(__name__)
+
+RETRIES = 600
+"""A failed read may be damage or the end. This many at a true end cost about 10 ms."""
+NOTABLE_GAP = 0.2
+MAX_PIXELS = 250_000_000
+
+
+def open_video(path: Path, start: float | None, end: float | None) -> RecordedSource:
+    with ExitStack() as held:
+        try:
+            file = held.enter_context(path.open("rb"))
+        except OSError as error:
+            raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
+        # Given a name, FFmpeg takes `12:30.mp4` for a protocol and `notes.txt` for a video.
+        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+        held.callback(capture.release)
+        if not capture.isOpened():
+            raise UserError(f"{path} is not a video, or is empty or cut short: check that it plays.")
+        return replay(capture, str(path), start, end, held.pop_all())
+
+
+def replay(
+    capture: cv2.VideoCapture, name: str, start: float | None, end: float | None, held: ExitStack
+) -> RecordedSource:
+    """Read an open capture to its end. The reading thread then closes `held`."""
+    count, rate = capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)
+    rate = rate if 0 < rate < 1000 else 30.0
+    last = count if end is None else min(count, end * rate)
+    length = round(last - (start or 0) * rate)
+
+    def cues() -> Generator[Cue, None, None]:
+        with held:
+            _refuse_if_huge(capture, name)
+            for time in _times(capture, name, count, rate):
+                yield time, lambda: capture.retrieve()[1]
+
+    return RecordedSource(name, cues(), length if length > 0 else None, start, end)
+
+
+def _refuse_if_huge(capture: cv2.VideoCapture, name: str) -> None:
+    width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
+    if width * height > MAX_PIXELS:
+        limit = f"{MAX_PIXELS // 10**6} megapixels"
+        raise UserError(f"{name} is {width:.0f}×{height:.0f}, over the limit of {limit}: scale it down.")
+
+
+def _times(capture: cv2.VideoCapture, name: str, claimed: float, rate: float) -> Iterator[float]:
+    """Grab each frame in turn and give its time. Seeking is not used: it lands seconds off."""
+    timeline, damaged = Timeline(1 / rate), False
+    while (failures := _grab(capture)) is not None:
+        previous = timeline.now
+        yield timeline.advance(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+        if failures:
+            damaged = True
+            log.warning("%s is damaged from %.2f to %.2f s; reading on.", name, previous, timeline.now)
+    # Matroska skips damage, and any cut file ends, without a failed read: only the clock shows it.
+    since, until = max(timeline.longest_gap, (timeline.now, claimed / rate), key=lambda gap: gap[1] - gap[0])
+    if 0 < timeline.frames < claimed - 1 and until - since > NOTABLE_GAP and not damaged:
+        message = "%s holds %d of the %d frames that it claims, none from %.2f to %.2f s: it may be damaged."
+        log.warning(message, name, timeline.frames, claimed, since, until)
+
+
+def _grab(capture: cv2.VideoCapture) -> int | None:
+    """The number of failures before the next frame, or None at the end."""
+    for failures in range(RETRIES):
+        if capture.grab():
+            return failures
+    return None
+
+
+class Timeline:
+    """Turns a file's time stamps, which can restart or be absent, into a time that never goes back."""
+
+    def __init__(self, period: float) -> None:
+        self.now, self.frames, self.longest_gap = 0.0, 0, (0.0, 0.0)
+        self._period, self._stamp = period, 0.0
+
+    def advance(self, stamp: float) -> float:
+        step = stamp - self._stamp
+        if self.frames == 0:
+            step = 0.0
+        elif step < 0 or stamp == 0:
+            step = self._period
+        if step > self.longest_gap[1] - self.longest_gap[0]:
+            self.longest_gap = self.now, self.now + step
+        self.now, self._stamp, self.frames = self.now + step, stamp, self.frames + 1
+        return round(self.now, 6)
