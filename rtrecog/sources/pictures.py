@@ -1,0 +1,83 @@
+"""Reading photos as phones, cameras and editors save them."""
+
+import re
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+
+from rtrecog.errors import UserError
+from rtrecog.views import View
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Photo
+
+HEIC_SUFFIXES = {".heic", ".heif"}
+FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
+SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm", ".avif",
+            *HEIC_SUFFIXES}  # fmt: skip
+BEHIND_TRANSPARENT = 128
+
+
+def is_picture(path: Path) -> bool:
+    return path.suffix.lower() in SUFFIXES
+
+
+def natural_order(path: Path) -> tuple[list[str | int], str]:
+    """A sort key that puts `frame2` before `frame10`."""
+    parts = re.split(r"(\d+)", str(path).casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], str(path)
+
+
+def pictures_in(folder: Path) -> list[Path]:
+    """The pictures directly in a folder, in natural order; hidden files do not count."""
+    files = (path for path in folder.iterdir() if is_picture(path) and not path.name.startswith("."))
+    return sorted((path for path in files if path.is_file()), key=natural_order)
+
+
+def read_picture(path: Path, least_side: int | None = None) -> View:
+    """The picture, upright and in 8-bit BGR. Its transparency, if it has any, becomes the mask.
+
+    With `least_side`, a large JPEG may come back smaller, which is several times quicker.
+    """
+    from PIL import Image, ImageOps  # only now, to keep it out of start-up
+
+    formats = (*FORMATS, *_heic_format(path))
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=formats) as photo:
+            if least_side:
+                photo.draft(None, (least_side, least_side))
+            view = _as_view(ImageOps.exif_transpose(photo))
+    except Image.DecompressionBombError as error:
+        raise UserError(f"{path} has more than 178 million pixels. Make it smaller.") from error
+    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
+        cause = getattr(error, "strerror", None) or "it is damaged or is not a picture"
+        raise UserError(f"Cannot read {path}: {cause}. Check the file, or leave it out.") from error
+    if view.mask is not None and not view.mask.any():
+        raise UserError(f"{path} is transparent all over. Save it again with the object opaque.")
+    return view
+
+
+def _heic_format(path: Path) -> tuple[str, ...]:
+    if path.suffix.lower() not in HEIC_SUFFIXES:
+        return ()
+    try:
+        from pillow_heif import register_heif_opener
+    except ImportError:
+        raise UserError(f"{path} is a HEIC photo. To read it, install rtrecog's `heic` extra.") from None
+    register_heif_opener()
+    return ("HEIF",)
+
+
+def _as_view(photo: "Photo") -> View:
+    if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
+        grey = (np.asarray(photo) >> 8).astype(np.uint8)
+        return View(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))
+    if not photo.has_transparency_data:
+        return View(cv2.cvtColor(np.asarray(photo.convert("RGB")), cv2.COLOR_RGB2BGR))
+    pixels = np.asarray(photo.convert("RGBA"))
+    image, opaque = cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), pixels[..., 3] >= 128
+    image[~opaque] = BEHIND_TRANSPARENT  # editors leave anything there
+    return View(image, None if opaque.all() else opaque.astype(np.uint8) * 255)

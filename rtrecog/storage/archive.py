@@ -1,0 +1,62 @@
+"""The model file: named arrays and a JSON manifest in one uncompressed .npz, with nothing pickled."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from tokenize import TokenError
+from typing import Any
+from zipfile import BadZipFile, ZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rtrecog.errors import UserError
+from rtrecog.storage.atomic import replacing
+from rtrecog.storage.stamps import Stamp
+
+STAMP = Stamp("model", 1)
+MANIFEST = "manifest.json"
+# What zipfile and NumPy raise between them, depending on which byte is wrong.
+DAMAGE = (BadZipFile, EOFError, KeyError, MemoryError, OSError, RuntimeError, SyntaxError, TokenError,
+          ValueError, zlib.error)  # fmt: skip
+
+
+def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
+    """Replace the model at `path` in one step. Any other kind of file there is left alone, with an error."""
+    if path.exists():
+        read_archive(path)
+    with replacing(path) as file, ZipFile(file, "w") as archive:
+        archive.writestr(MANIFEST, json.dumps({**STAMP.to_json(), "model": manifest}, indent=1))
+        for name, array in arrays.items():
+            with archive.open(f"{name}.npy", "w", force_zip64=True) as member:
+                np.save(member, array, allow_pickle=False)
+
+
+def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """The manifest and arrays as they were written; the archive's checksums vouch for them."""
+    try:
+        with ZipFile(path) as archive:
+            stamped = json.loads(archive.read(MANIFEST))
+            STAMP.check(stamped, path)
+            members = (name for name in archive.namelist() if name != MANIFEST)
+            return stamped["model"], {name.removesuffix(".npy"): _array(archive, name) for name in members}
+    except FileNotFoundError:
+        raise UserError(
+            f"There is no model at {path}. Make one with `rtrecog enroll NAME`, or name one with --model."
+        ) from None
+    except (PermissionError, IsADirectoryError) as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Name a model file with --model.") from error
+    except DAMAGE as error:
+        raise UserError(
+            f"{path} is damaged or is not an rtrecog model. "
+            "Move it away and run `rtrecog train`, or name another with --model."
+        ) from error
+
+
+def _array(archive: ZipFile, name: str) -> NDArray[Any]:
+    with archive.open(name) as member:
+        array: NDArray[Any] = np.lib.format.read_array(member, allow_pickle=False)
+        if member.read(1):  # the checksum is only compared at the member's end
+            raise ValueError(f"{name} is longer than its header says")
+        return array

@@ -1,0 +1,43 @@
+"""Objects' names, and the folder names that stand for them on any disk."""
+
+import hashlib
+import re
+import unicodedata
+from urllib.parse import unquote
+
+from rtrecog.errors import UserError
+
+LONGEST = 240  # bytes; with the suffix, this fits every common file system's 255
+UNSAFE = re.compile(r'[<>:"/\\|?*%.]')
+
+
+def clean_name(name: str) -> str:
+    """The one spelling of a name that is kept: no space at either end, accents composed."""
+    name = unicodedata.normalize("NFC", name.strip())
+    if not name:
+        raise UserError("The object's name is empty. Give it one, such as mug.")
+    if any(unicodedata.category(character) in ("Cc", "Cs", "Zl", "Zp") for character in name):
+        raise UserError(f"The name {name[:40]!r} holds a character that cannot be shown. Use plain text.")
+    if len(_escaped(name).encode()) > LONGEST:
+        raise UserError(f"The name {name[:20]!r}... is longer than {LONGEST} bytes. Use a shorter one.")
+    return name
+
+
+def folder_for(name: str) -> str:
+    """The name, escaped, with a suffix that keeps `Mug` and `mug` apart on a disk that is blind to case."""
+    name = clean_name(name)
+    return f"{_escaped(name)}-{hashlib.sha256(name.encode()).hexdigest()[:8]}"
+
+
+def name_of(folder: str) -> str | None:
+    """The name that `folder` stands for, if `folder_for` made it."""
+    folder = unicodedata.normalize("NFC", folder)  # some disks decompose accents
+    name = unquote(folder.rpartition("-")[0])
+    try:
+        return name if unicodedata.normalize("NFC", folder_for(name)) == folder else None
+    except UserError:
+        return None
+
+
+def _escaped(name: str) -> str:
+    return UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
