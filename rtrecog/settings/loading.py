@@ -66,8 +66,6 @@ def _explain(error: ErrorDetails) -> str:
 
 
 def _unknown_key(parents: Sequence[str], key: str) -> str:
-    # With the space after a colon forgotten, a password can end up in the key.
-    key = re.split(r"[:=]", key)[0]
     known = list(_keys(Settings))
     prefix = "".join(f"{parent}." for parent in parents)
     siblings = [name.removeprefix(prefix) for name in known if name.rpartition(".")[0] == prefix[:-1]]

@@ -3,6 +3,7 @@
 Left to guess, YAML reads the password 0123 as 83, the topic `no` as false and `window: yes` as 1.
 """
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,7 @@ _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
 def read_yaml(path: Path) -> Any:
-    """Nested dicts and lists of strings and None. An error never quotes the file, which may hold passwords."""
+    """Dicts and lists of strings and None. An error never quotes the file, which may hold passwords."""
     source = _read(path)
     try:
         _refuse_markup(source)
@@ -47,9 +48,8 @@ def _refuse_markup(source: bytes) -> None:
     """A password that starts with & or ! would otherwise vanish without a word."""
     for token in yaml.scan(source, yaml.BaseLoader):
         if isinstance(token, yaml.AnchorToken | yaml.AliasToken | yaml.TagToken):
-            raise UserError(
-                f"line {token.start_mark.line + 1}: put quotes round text that starts with &, * or !."
-            )
+            line = token.start_mark.line + 1 if token.start_mark else 1
+            raise UserError(f"line {line}: put quotes round text that starts with &, * or !.")
 
 
 def _plain(node: yaml.Node | None) -> Any:
@@ -66,8 +66,9 @@ def _mapping(node: yaml.MappingNode) -> dict[str, Any]:
     mapping: dict[str, Any] = {}
     for key, value in node.value:
         line = key.start_mark.line + 1
-        if not isinstance(key, yaml.ScalarNode):
-            raise UserError(f"line {line}: a key must be a plain word.")
+        # With the space after a colon forgotten, a password can end up in the key.
+        if not isinstance(key, yaml.ScalarNode) or re.search(r"[:=\s]", key.value):
+            raise UserError(f"line {line}: a key must be one word, then a colon and a space.")
         if key.value in mapping:
             raise UserError(f"line {line}: {key.value!r} is given twice. Keep one of them.")
         mapping[key.value] = _plain(value)
