@@ -1,0 +1,92 @@
+"""Results in words: each change as it happens, and a closing summary."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+
+from rtrecog.results import Event, FrameResult
+from rtrecog.sinks.lines import Lines
+from rtrecog.sinks.sink import EventSink
+from rtrecog.sources.frame import Frame
+
+STRANGER = "(unknown object)"
+LISTED_VISITS = 6
+
+
+def timestamp(seconds: float) -> str:
+    minutes, tenths = divmod(round(seconds * 10), 600)
+    hours, minutes = divmod(minutes, 60)
+    return f"{f'{hours}:{minutes:02}' if hours else minutes}:{tenths / 10:04.1f}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+class Changes(EventSink):
+    """A line for each arrival and departure."""
+
+    def __init__(self, lines: Lines) -> None:
+        self._lines = lines
+
+    def write(self, frame: Frame, result: FrameResult) -> None:
+        self._lines.write("".join([_sentence(event) for event in result.events]))
+
+    def idle(self) -> None:
+        self._lines.write("")
+
+    def close(self) -> None:
+        self._lines.close()
+
+
+def _sentence(event: Event) -> str:
+    return f"{timestamp(event.time):>9}  {event.event:<8}  {event.label or STRANGER}\n"
+
+
+@dataclass
+class _Visits:
+    """Only the first few are kept, so that weeks of them take no more memory."""
+
+    count: int = 0
+    seconds: float = 0.0
+    first: list[str] = field(default_factory=list)
+
+    def add(self, start: float, end: float) -> None:
+        self.count += 1
+        self.seconds += end - start
+        if self.count <= LISTED_VISITS:
+            self.first.append(f"{timestamp(start)}-{timestamp(end)}")
+
+    def __str__(self) -> str:
+        spans = ", ".join(self.first) + (", ..." if self.count > LISTED_VISITS else "")
+        return f"{counted(self.count, 'visit')}, {self.seconds:.1f} s: {spans}"
+
+
+class Summary(EventSink):
+    """What was seen when."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self._frames, self._start, self._end = 0, 0.0, 0.0
+        self._arrivals: dict[int, float] = {}
+        self._visits: defaultdict[str, _Visits] = defaultdict(_Visits)
+
+    def write(self, frame: Frame, result: FrameResult) -> None:
+        if not self._frames:
+            self._start = frame.time
+        self._frames, self._end = self._frames + 1, frame.time
+        self.finish(frame, result)
+
+    def finish(self, frame: Frame, result: FrameResult) -> None:
+        for event in result.events:
+            if event.event == "appeared":
+                self._arrivals[event.id] = event.time
+            else:
+                self._visits[event.label or STRANGER].add(
+                    self._arrivals.pop(event.id, event.time), event.time
+                )
+
+    def __str__(self) -> str:
+        span = f"{counted(self._frames, 'frame')}, {timestamp(self._start)} to {timestamp(self._end)}"
+        width = max(map(len, self._visits), default=0)
+        rows = [f"  {name:<{width}}  {visits}" for name, visits in self._visits.items()]
+        return "\n".join([f"{self._name}: {span}", *(rows or ["  No object was seen."])])
