@@ -46,8 +46,11 @@ class Recording(Sink):
     def __init__(self, path: Path, pen: Pen, live: bool) -> None:
         check_format(path)
         path.parent.mkdir(parents=True, exist_ok=True)
-        self._path, self._pen, self._live = path, pen, live
-        self._file = path.open("wb")
+        # What a camera saw cannot be made again, and a service restarts with the same command.
+        self._path, self._pen, self._live = unused(path) if live else path, pen, live
+        if self._path != path:
+            log.warning("%s exists; recording to %s.", path, self._path)
+        self._file = self._path.open("wb")
         self._queue: Queue[tuple[Frame, FrameResult] | None] = Queue(4)
         self._dropped, self._error = 0, ""
         self._encoder = Thread(target=self._work, name="encoder", daemon=True)

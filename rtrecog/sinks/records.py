@@ -5,6 +5,7 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable
+from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -34,8 +35,9 @@ EVENT_COLUMNS = ("event", "frame", "time", "id", "label")
 _NOT_TEXT = re.compile(r"\s*[=+\-@]|['\t\r]|[\d\s.,:/%$()eE+-]*\d[\d\s.,:/%$()+-]*$|(?i:true|false)$")
 
 
-class Origin(NamedTuple):
-    """What records say about where and when they were made."""
+@dataclass
+class Origin:
+    """What records say about where and when they were made. A batch changes `name` as it goes."""
 
     name: str | None = None
     live: bool = False

@@ -1,5 +1,6 @@
 """From what the user typed to a source of frames."""
 
+import math
 import os
 from pathlib import Path
 
@@ -8,6 +9,9 @@ import cv2
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
 from rtrecog.sources.addresses import is_address
+from rtrecog.sources.folder import open_pictures
+from rtrecog.sources.pictures import is_picture
+from rtrecog.sources.recorded import Playback
 from rtrecog.sources.source import Source
 from rtrecog.sources.stream import open_stream
 from rtrecog.sources.video import open_video
@@ -23,36 +27,40 @@ def open_source(
 
     Use the result in a `with` block. `start` and `end` pick a stretch of a recording, in seconds.
     """
-    _silence_opencv()
-    if start is not None and end is not None and end <= start:
-        raise UserError(f"--end {end:g} is not after --start {start:g}: both count from the first frame.")
-    if is_address(spec):
-        source = open_stream(spec, camera.timeout, start, end)
-    elif is_camera(spec):
-        source = open_webcam(spec, camera)
-    else:
-        source = _open_path(Path(spec), camera, start, end)
-    if source.live and (start or end is not None):
+    playback = stretch(start, end)
+    if is_recording(spec):
+        return open_recording(Path(spec), camera, playback)
+    silence_opencv()
+    source = open_stream(spec, camera.timeout, playback) if is_address(spec) else open_webcam(spec, camera)
+    if source.live and playback != Playback():
         source.close()
-        raise UserError(f"--start and --end pick a stretch of a recording: leave them out for {source.name}.")
+        raise UserError(f"--start and --end are for recordings: leave them out for {source.name}.")
     return source
 
 
-def is_camera(spec: str) -> bool:
-    return spec.isdecimal() or spec.startswith(("/dev/video", "/dev/v4l/")) or Path(spec).is_char_device()
+def stretch(start: float | None, end: float | None) -> Playback:
+    playback = Playback(start or 0.0, math.inf if end is None else end)
+    if not playback.start < playback.end:
+        raise UserError("--end must come after --start: both are seconds from the first frame.")
+    return playback
 
 
-def _open_path(path: Path, camera: CameraSettings, start: float | None, end: float | None) -> Source:
+def is_recording(spec: str) -> bool:
+    """Neither a camera nor an address. Write `./0` for a file or folder that is named like a camera."""
+    camera = spec.isdecimal() or spec.startswith(("/dev/video", "/dev/v4l/"))
+    return not (camera or is_address(spec) or Path(spec).is_char_device())
+
+
+def open_recording(path: Path, camera: CameraSettings, playback: Playback) -> Source:
+    silence_opencv()
     if not path.is_file() and not path.is_dir():
         raise UserError(f"There is no file or folder {path}: give a video, a folder, a camera or an address.")
-    if path.is_file():
-        return open_video(path, start, end)
-    from rtrecog.sources.folder import open_folder
-
-    return open_folder(path, camera.fps or FOLDER_RATE, start, end)
+    if path.is_dir() or (is_picture(path) and path.suffix.lower() != ".gif"):
+        return open_pictures(path, camera.fps or FOLDER_RATE, playback)
+    return open_video(path, playback)
 
 
-def _silence_opencv() -> None:
+def silence_opencv() -> None:
     """Its messages can hold a stream's password, and every failure is reported here in plain words."""
     os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
     if "OPENCV_LOG_LEVEL" not in os.environ:

@@ -1,10 +1,12 @@
 """A source that drops no frame, and decodes the next ones while the caller works."""
 
+import logging
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
 from queue import Empty, SimpleQueue
 from threading import Thread
+from typing import NamedTuple
 
 from rtrecog.arrays import Image
 from rtrecog.errors import UserError
@@ -17,19 +19,26 @@ Cue = tuple[float, Callable[[], Image | None]]
 """A frame's time, and how to get its picture: frames before the start are never converted."""
 
 
+class Playback(NamedTuple):
+    """The stretch of a recording to read, in seconds, and where to report damage."""
+
+    start: float = 0.0
+    end: float = math.inf
+    warn: Callable[[str], object] = logging.getLogger(__name__).warning
+
+    def length(self, frames: float, rate: float) -> int | None:
+        length = round(min(frames, self.end * rate) - self.start * rate)
+        return length if length > 0 else None
+
+
 class RecordedSource(Source):
     def __init__(
-        self,
-        name: str,
-        cues: Generator[Cue, None, None],
-        length: int | None,
-        start: float | None = None,
-        end: float | None = None,
+        self, name: str, cues: Generator[Cue, None, None], length: int | None, playback: Playback
     ) -> None:
         self.name, self.length = name, length
-        self._start, self._end = start or 0.0, math.inf if end is None else end
+        self._start, self._end = playback.start, playback.end
         self._closed = False
-        # Two SimpleQueues make a bounded queue at a tenth of the cost of `queue.Queue`.
+        # Two SimpleQueues make a bounded queue without the Python-level locking of `queue.Queue`.
         self._ready: SimpleQueue[Frame | Exception | None] = SimpleQueue()
         self._room: SimpleQueue[None] = SimpleQueue()
         for _ in range(READ_AHEAD):
@@ -74,10 +83,12 @@ class RecordedSource(Source):
             if time >= self._start and (image := picture()) is not None:
                 found = True
                 yield Frame(image, number, time)
-        if found or self._closed:
-            return
-        if time is not None and time < self._start:
-            raise UserError(f"{self.name} ends at {time:.2f} s: give an earlier --start.")
-        if time is not None and time >= self._end:
-            raise UserError(f"{self.name} has no frame between --start and --end: widen the stretch.")
-        raise UserError(f"{self.name} holds no frame that can be read: check that it was copied whole.")
+        if not found and not self._closed:
+            raise UserError(f"{self.name} {self._why_empty(time)}")
+
+    def _why_empty(self, reached: float | None) -> str:
+        if reached is not None and reached < self._start:
+            return f"ends at {reached:.2f} s: give an earlier --start."
+        if reached is not None and reached >= self._end:
+            return "has no frame between --start and --end: widen the stretch."
+        return "holds no frame that can be read: check that it was copied whole."

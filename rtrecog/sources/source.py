@@ -6,7 +6,7 @@ from typing import Self
 
 from rtrecog.sources.frame import Frame
 
-JOIN_SECONDS = 0.4
+JOIN_SECONDS = 0.2
 """How long closing waits for a reading thread, which a stalled device can hold for far longer."""
 
 

@@ -10,15 +10,16 @@ import cv2
 from rtrecog.errors import UserError
 from rtrecog.sources.addresses import without_secrets
 from rtrecog.sources.live import Connect, LiveSource
+from rtrecog.sources.recorded import Playback
 from rtrecog.sources.source import Source
-from rtrecog.sources.video import replay
+from rtrecog.sources.video import refuse_if_huge, replay
 
 SCHEMES = ("rtsp", "rtsps", "http", "https")
 DECODER_THREADS = 2
 """Each thread past the first holds one frame back, and FFmpeg's default is one for every core."""
 
 
-def open_stream(address: str, timeout: float, start: float | None, end: float | None) -> Source:
+def open_stream(address: str, timeout: float, playback: Playback) -> Source:
     name = without_secrets(address)
     scheme, _, rest = address.partition("://")
     if scheme.lower() not in SCHEMES:
@@ -28,7 +29,7 @@ def open_stream(address: str, timeout: float, start: float | None, end: float | 
     if scheme.lower().startswith("http") and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:
         held = ExitStack()  # A file on a web server, which has an end and loses no frame.
         held.callback(capture.release)
-        return replay(capture, name, start, end, held)
+        return replay(capture, name, playback, held)
     return LiveSource(name, capture, connect, timeout)
 
 
@@ -46,6 +47,7 @@ def _connect(address: str, timeout: float) -> cv2.VideoCapture:
             f"No video from {without_secrets(address)}: check the address, the user name and the password, "
             "or raise camera.timeout."
         )
+    refuse_if_huge(capture, without_secrets(address))
     return capture
 
 

@@ -1,6 +1,5 @@
 """Video files: every frame with its true time, the right way up, and on past any damage."""
 
-import logging
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,17 +7,16 @@ from pathlib import Path
 import cv2
 
 from rtrecog.errors import UserError
-from rtrecog.sources.recorded import Cue, RecordedSource
-
-log = logging.getLogger(__name__)
+from rtrecog.sources.recorded import Cue, Playback, RecordedSource
 
 RETRIES = 600
 """A failed read may be damage or the end. This many at a true end cost about 10 ms."""
 NOTABLE_GAP = 0.2
-MAX_PIXELS = 250_000_000
+MAX_PIXELS = 178_000_000
+"""The limit that Pillow puts on pictures."""
 
 
-def open_video(path: Path, start: float | None, end: float | None) -> RecordedSource:
+def open_video(path: Path, playback: Playback) -> RecordedSource:
     with ExitStack() as held:
         try:
             file = held.enter_context(path.open("rb"))
@@ -29,48 +27,48 @@ def open_video(path: Path, start: float | None, end: float | None) -> RecordedSo
         held.callback(capture.release)
         if not capture.isOpened():
             raise UserError(f"{path} is not a video, or is empty or cut short: check that it plays.")
-        return replay(capture, str(path), start, end, held.pop_all())
+        refuse_if_huge(capture, str(path))
+        return replay(capture, str(path), playback, held.pop_all())
 
 
-def replay(
-    capture: cv2.VideoCapture, name: str, start: float | None, end: float | None, held: ExitStack
-) -> RecordedSource:
+def refuse_if_huge(capture: cv2.VideoCapture, name: str) -> None:
+    if capture.get(cv2.CAP_PROP_FRAME_WIDTH) * capture.get(cv2.CAP_PROP_FRAME_HEIGHT) > MAX_PIXELS:
+        raise UserError(
+            f"{name} has more than {MAX_PIXELS // 10**6} million pixels a frame. Make it smaller."
+        )
+
+
+def replay(capture: cv2.VideoCapture, name: str, playback: Playback, held: ExitStack) -> RecordedSource:
     """Read an open capture to its end. The reading thread then closes `held`."""
-    count, rate = capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)
+    claimed, rate = capture.get(cv2.CAP_PROP_FRAME_COUNT), capture.get(cv2.CAP_PROP_FPS)
     rate = rate if 0 < rate < 1000 else 30.0
-    last = count if end is None else min(count, end * rate)
-    length = round(last - (start or 0) * rate)
 
     def cues() -> Generator[Cue, None, None]:
         with held:
-            _refuse_if_huge(capture, name)
-            for time in _times(capture, name, count, rate):
+            for time in _times(capture, claimed, rate, name, playback):
                 yield time, lambda: capture.retrieve()[1]
 
-    return RecordedSource(name, cues(), length if length > 0 else None, start, end)
+    return RecordedSource(name, cues(), playback.length(claimed, rate), playback)
 
 
-def _refuse_if_huge(capture: cv2.VideoCapture, name: str) -> None:
-    width, height = capture.get(cv2.CAP_PROP_FRAME_WIDTH), capture.get(cv2.CAP_PROP_FRAME_HEIGHT)
-    if width * height > MAX_PIXELS:
-        limit = f"{MAX_PIXELS // 10**6} megapixels"
-        raise UserError(f"{name} is {width:.0f}×{height:.0f}, over the limit of {limit}: scale it down.")
-
-
-def _times(capture: cv2.VideoCapture, name: str, claimed: float, rate: float) -> Iterator[float]:
-    """Grab each frame in turn and give its time. Seeking is not used: it lands seconds off."""
+def _times(
+    capture: cv2.VideoCapture, claimed: float, rate: float, name: str, playback: Playback
+) -> Iterator[float]:
+    """Grab each frame in turn and give its time. Seeking is not used: it can land seconds off."""
     timeline, damaged = Timeline(1 / rate), False
     while (failures := _grab(capture)) is not None:
-        previous = timeline.now
-        yield timeline.advance(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
+        previous, now = timeline.now, timeline.advance(capture.get(cv2.CAP_PROP_POS_MSEC) / 1000)
         if failures:
             damaged = True
-            log.warning("%s is damaged from %.2f to %.2f s; reading on.", name, previous, timeline.now)
-    # Matroska skips damage, and any cut file ends, without a failed read: only the clock shows it.
+            playback.warn(f"{name} is damaged between {previous:.2f} and {now:.2f} s; reading on.")
+        yield now
+    # Matroska skips damage, and a cut file ends, without a failed read: only the clock shows it.
     since, until = max(timeline.longest_gap, (timeline.now, claimed / rate), key=lambda gap: gap[1] - gap[0])
     if 0 < timeline.frames < claimed - 1 and until - since > NOTABLE_GAP and not damaged:
-        message = "%s holds %d of the %d frames that it claims, none from %.2f to %.2f s: it may be damaged."
-        log.warning(message, name, timeline.frames, claimed, since, until)
+        playback.warn(
+            f"{name} may be damaged or cut short: it holds {timeline.frames} of the {claimed:.0f} frames "
+            f"that it claims, and none between {since:.2f} and {until:.2f} s."
+        )
 
 
 def _grab(capture: cv2.VideoCapture) -> int | None:

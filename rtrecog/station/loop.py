@@ -66,6 +66,10 @@ class Station:
     def stop(self) -> None:
         self._stop.request()
 
+    @property
+    def stopping(self) -> bool:
+        return self._stop.requested
+
     def call(self, job: Callable[[], T]) -> Future[T]:
         """Run `job` between two frames, where it may touch the recogniser and the sinks.
 

@@ -1,0 +1,90 @@
+"""From the outputs that the user asked for to open sinks, without harm to any input."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+from pathlib import Path
+
+from rtrecog.errors import UserError
+from rtrecog.settings.station import OutputSettings
+from rtrecog.sinks import records
+from rtrecog.sinks.drawing import Pen
+from rtrecog.sinks.lines import STANDARD_OUTPUT, open_lines
+from rtrecog.sinks.outbox import Outbox
+from rtrecog.sinks.recording import Recording, Snapshots, check_format
+from rtrecog.sinks.records import Origin, RecordWriter, Table
+from rtrecog.sinks.sink import Sink, Stop
+from rtrecog.sources.pictures import is_picture
+
+NOT_FOR_TEXT = {".mp4", ".m4v", ".mov", ".mkv", ".avi", ".webm", ".npz", ".yaml", ".yml"}
+
+
+@dataclass(frozen=True)
+class Outputs:
+    """Each field is named after its option."""
+
+    jsonl: Path | None = None
+    csv: Path | None = None
+    events: Path | None = None
+    record: Path | None = None
+    snapshots: Path | None = None
+
+    @property
+    def use_standard_output(self) -> bool:
+        return STANDARD_OUTPUT in (self.jsonl, self.csv, self.events)
+
+    def check(self, inputs: Sequence[Path]) -> None:
+        """Refuse, before anything is opened, outputs that would land on an input or on each other."""
+        chosen = {f"--{option}": path for option, path in vars(self).items() if path}
+        files = {option: path for option, path in chosen.items() if path != STANDARD_OUTPUT}
+        for option, path in files.items():
+            if any(_same(path, other) for other in inputs):
+                raise UserError(f"{option} {path} would write over an input: give another name.")
+        for (first, one), (second, other) in combinations(files.items(), 2):
+            if _same(one, other):
+                raise UserError(f"{first} and {second} both name {one}: give each its own.")
+        for path, _ in self._tables():
+            if path.is_file() and (path.suffix.lower() in NOT_FOR_TEXT or is_picture(path)):
+                raise UserError(
+                    f"Results would replace {path}, which is no file of results: give another name."
+                )
+        if self.record:
+            check_format(self.record)
+
+    def open(self, settings: OutputSettings, origin: Origin, pen: Pen, stop: Stop) -> Iterator[Sink]:
+        """The receivers come first, so that a mistake in an address empties no file."""
+        yield from _receivers(settings, origin, stop)
+        backlog = settings.backlog if origin.live else None
+        for path, table in self._tables():
+            encoding = "utf-8-sig" if table.columns else "utf-8"  # Excel reads UTF-8 only after the mark.
+            yield RecordWriter(open_lines(path, stop, backlog, encoding), table, origin)
+        if self.record:
+            yield Recording(self.record, pen, origin.live)
+        if self.snapshots:
+            yield Snapshots(self.snapshots, pen)
+
+    def _tables(self) -> Iterator[tuple[Path, Table]]:
+        if self.jsonl:
+            yield self.jsonl, Table(records.frame_records)
+        if self.csv:
+            yield self.csv, Table(records.object_records, records.OBJECT_COLUMNS)
+        if self.events:
+            columns = records.EVENT_COLUMNS if self.events.suffix.lower() == ".csv" else ()
+            yield self.events, Table(records.event_records, columns)
+
+
+def _receivers(settings: OutputSettings, origin: Origin, stop: Stop) -> Iterator[Sink]:
+    if settings.webhook:
+        from rtrecog.sinks.webhook import Webhook
+
+        yield Outbox(Webhook(settings.webhook), origin, settings.backlog, stop)
+    if settings.mqtt:
+        from rtrecog.sinks.mqtt import Broker
+
+        yield Outbox(Broker(settings.mqtt), origin, settings.backlog, stop)
+
+
+def _same(one: Path, other: Path) -> bool:
+    if one.exists() and other.exists():
+        return one.samefile(other) and not one.is_char_device()
+    return one.resolve() == other.resolve()
