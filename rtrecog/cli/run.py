@@ -75,7 +75,7 @@ def run(
     outputs.check([path for path in inputs if path])
     if not places.model.exists():
         raise UserError(
-            f"There is no model at {places.model}: teach an object with `rtrecog enroll NAME`, or give --model."
+            f"There is no model at {places.model}: start with `rtrecog enroll NAME`, or give --model."
         )
     command = _Run(settings, places, outputs, start, end)
     if len(specs) > 1 or dask:

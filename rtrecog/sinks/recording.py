@@ -97,7 +97,8 @@ class Recording(Sink):
                     start, stamp = frame.time, -90
                     stream.width, stream.height = _even_size(frame.image)
                 picture = self._fitted(frame.image, result, stream.width, stream.height)
-                encoded = av.VideoFrame.from_ndarray(cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420), "yuv420p")
+                planes: Image = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
+                encoded = av.VideoFrame.from_ndarray(planes, "yuv420p")
                 stamp = max(stamp + 90, round((frame.time - start) / TICK))  # Times may repeat; stamps not.
                 encoded.pts, encoded.time_base = stamp, TICK
                 container.mux(stream.encode(encoded))

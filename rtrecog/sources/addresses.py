@@ -7,18 +7,23 @@ from urllib.parse import unquote, urlsplit
 
 from rtrecog.errors import UserError
 
-_USER = re.compile(r"(?<=://).*@", re.DOTALL)
+_SCHEME = re.compile(r"(?:rtsps?|https?):/*|\w+://", re.IGNORECASE)
 _SECRET = re.compile(r"((?:pass\w*|pwd|pas|token|key|secret|auth\w*)=)[^&]*", re.IGNORECASE)
 
 
 def is_address(text: str) -> bool:
-    return "://" in text
+    """Also one with its slashes or its scheme mistyped, so that no error about a file repeats it."""
+    return bool(_SCHEME.match(text) or re.match(r"[^/@:]+:[^/@]+@[\w.-]+(:\d+|/)", text))
 
 
 def without_secrets(address: str) -> str:
     """The address, fit for a log. Cameras take passwords before the host, in the path or in the query."""
     # No URL parser: people type passwords that hold `@`, `/` or `#` without escaping them.
-    return _SECRET.sub(r"\1***", _USER.sub("", address).partition("?")[0])
+    scheme = match[0] if (match := _SCHEME.match(address)) else ""
+    user, _, place = address.removeprefix(scheme).rpartition("@")
+    if re.search(r"/.*=", user):  # That `@` may be inside a password in the query.
+        return f"{scheme}..."
+    return scheme + _SECRET.sub(r"\1***", place.partition("?")[0])
 
 
 class Address(NamedTuple):

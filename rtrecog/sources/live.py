@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterator
+from concurrent.futures import Future
 from threading import Condition, Event, Thread
 from time import monotonic
 
@@ -18,6 +19,20 @@ FIRST_WAIT, LONGEST_WAIT = 0.1, 1.5
 
 Connect = Callable[[], cv2.VideoCapture]
 """Gives an open capture, or raises a `UserError` that says why not."""
+
+
+def interruptibly(connect: Connect) -> cv2.VideoCapture:
+    """Connect on another thread, so that Ctrl-C need not wait for a device or server that does not answer."""
+    outcome: Future[cv2.VideoCapture] = Future()
+
+    def attempt() -> None:
+        try:
+            outcome.set_result(connect())
+        except Exception as error:
+            outcome.set_exception(error)
+
+    Thread(target=attempt, name="connecting", daemon=True).start()
+    return outcome.result()
 
 
 class LiveSource(Source):

@@ -1,15 +1,13 @@
 """RTSP and HTTP sources."""
 
-from concurrent.futures import Future
 from contextlib import ExitStack
 from functools import partial
-from threading import Thread
 
 import cv2
 
 from rtrecog.errors import UserError
 from rtrecog.sources.addresses import without_secrets
-from rtrecog.sources.live import Connect, LiveSource
+from rtrecog.sources.live import LiveSource, interruptibly
 from rtrecog.sources.recorded import Playback
 from rtrecog.sources.source import Source
 from rtrecog.sources.video import refuse_if_huge, replay
@@ -25,7 +23,7 @@ def open_stream(address: str, timeout: float, playback: Playback) -> Source:
     if scheme.lower() not in SCHEMES:
         raise UserError(f"Cannot read {name}: a stream's address starts with rtsp:// or http://.")
     connect = partial(_connect, f"{scheme.lower()}://{rest}", timeout)
-    capture = _interruptibly(connect)
+    capture = interruptibly(connect)
     if scheme.lower().startswith("http") and capture.get(cv2.CAP_PROP_FRAME_COUNT) > 1:
         held = ExitStack()  # A file on a web server, which has an end and loses no frame.
         held.callback(capture.release)
@@ -49,17 +47,3 @@ def _connect(address: str, timeout: float) -> cv2.VideoCapture:
         )
     refuse_if_huge(capture, without_secrets(address))
     return capture
-
-
-def _interruptibly(connect: Connect) -> cv2.VideoCapture:
-    """Connect on another thread, so that Ctrl-C need not wait for a server that does not answer."""
-    outcome: Future[cv2.VideoCapture] = Future()
-
-    def attempt() -> None:
-        try:
-            outcome.set_result(connect())
-        except Exception as error:
-            outcome.set_exception(error)
-
-    Thread(target=attempt, name="connecting", daemon=True).start()
-    return outcome.result()

@@ -23,7 +23,7 @@ def open_video(path: Path, playback: Playback) -> RecordedSource:
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
         # Given a name, FFmpeg takes `12:30.mp4` for a protocol and `notes.txt` for a video.
-        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])
+        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
         held.callback(capture.release)
         if not capture.isOpened():
             raise UserError(f"{path} is not a video, or is empty or cut short: check that it plays.")

@@ -11,7 +11,7 @@ import cv2
 
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
-from rtrecog.sources.live import LiveSource
+from rtrecog.sources.live import LiveSource, interruptibly
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +23,7 @@ def open_webcam(device: str, settings: CameraSettings) -> LiveSource:
     """`device` is an index or a path. macOS needs this first opening to be on the main thread."""
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(math.ceil(settings.timeout)))
     connect = partial(_connect, device, settings)
-    capture = connect()
+    capture = interruptibly(connect) if LINUX else connect()
     _report_refusals(capture, settings)
     return LiveSource(
         f"camera {device}", capture, connect, settings.timeout, settings.warm_up, settings.mirror

@@ -1,0 +1,161 @@
+import os
+import subprocess
+import threading
+from functools import partial
+from http.server import SimpleHTTPRequestHandler
+
+import cv2
+import numpy as np
+import pytest
+
+from rtrecog.errors import UserError
+from rtrecog.settings.station import CameraSettings
+from rtrecog.sources import video
+from rtrecog.sources.opening import open_source
+from tests.rigs.processes import web_server
+from tests.station.scripted import write_video
+
+COUNT = 150
+
+
+def read(spec, start=None, end=None, **camera):
+    with open_source(str(spec), CameraSettings(**camera), start, end) as source:
+        assert not source.live
+        return list(source)
+
+
+def noise(count=COUNT):
+    random = np.random.default_rng(0)
+    return [random.integers(0, 256, (48, 64, 3), np.uint8) for _ in range(count)]
+
+
+@pytest.fixture(scope="module")
+def clip(tmp_path_factory):
+    return write_video(tmp_path_factory.mktemp("clip") / "clip.mp4", noise())
+
+
+def test_every_frame_comes_with_its_number_and_time(clip, caplog):
+    frames = read(clip)
+    assert [frame.number for frame in frames] == list(range(COUNT))
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(COUNT) / 30, abs=1e-4)
+    assert not caplog.text
+
+
+def test_a_stretch_keeps_the_numbers_and_pictures_of_the_whole(clip):
+    part, whole = read(clip, 1.0, 2.0), read(clip)
+    assert [frame.number for frame in part] == list(range(30, 60))
+    assert np.array_equal(part[7].image, whole[37].image)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "words"), [(9, None, "ends at 4.97 s"), (2, 1, "after --start"), (1.01, 1.02, "widen")]
+)
+def test_an_empty_stretch_is_explained(clip, start, end, words):
+    with pytest.raises(UserError, match=words):
+        read(clip, start, end)
+
+
+@pytest.mark.parametrize("suffix", [".mp4", ".mkv"])
+def test_damage_in_the_middle_is_read_past_and_reported(tmp_path, suffix, caplog):
+    path = write_video(tmp_path / f"damaged{suffix}", noise())
+    data = bytearray(path.read_bytes())
+    data[len(data) // 2 : len(data) // 2 + 8000] = np.random.default_rng(1).bytes(8000)
+    path.write_bytes(data)
+    frames = read(path)
+    assert 100 < len(frames) < COUNT
+    assert frames[-1].time == pytest.approx((COUNT - 1) / 30, abs=0.01)
+    assert "damaged" in caplog.text
+
+
+def test_a_cut_file_gives_what_it_has_and_says_so(tmp_path, caplog):
+    path = write_video(tmp_path / "cut.mkv", noise())
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert 50 < len(read(path)) < 100
+    assert "cut short" in caplog.text
+
+
+@pytest.mark.parametrize("name", ["empty.mp4", "notes.txt", "cut.mp4", "junk.avi", "empty.png"])
+def test_what_is_no_video_is_refused(tmp_path, clip, name):
+    contents = {
+        "notes": b"Buy milk.\n" * 900,
+        "cut": clip.read_bytes()[:9000],
+        "junk": bytes(range(256)) * 99,
+    }
+    (tmp_path / name).write_bytes(contents.get(name.split(".")[0], b""))
+    with pytest.raises(UserError, match=name):
+        read(tmp_path / name)
+
+
+def test_a_missing_picture_does_not_open_its_siblings(tmp_path):
+    cv2.imwrite(str(tmp_path / "img001.png"), noise(1)[0])
+    with pytest.raises(UserError, match="no file or folder"):
+        read(tmp_path / "img000.png")
+
+
+@pytest.mark.parametrize("name", ["12:30:00.mp4", "café 杯.mp4", "100%d.mp4", os.fsdecode(b"caf\xe9.mp4")])
+def test_any_file_name_opens(tmp_path, clip, monkeypatch, name):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_bytes(clip.read_bytes())
+    assert len(read(name)) == COUNT
+
+
+def test_frames_over_the_limit_are_refused_on_opening(clip, monkeypatch):
+    monkeypatch.setattr(video, "MAX_PIXELS", 64 * 48 - 1)
+    with pytest.raises(UserError, match="million pixels"):
+        open_source(str(clip), CameraSettings())
+
+
+@pytest.mark.parametrize("suffix", [".ts", ".h264"])
+def test_time_runs_on_where_stamps_restart_or_are_absent(tmp_path, suffix):
+    path = write_video(tmp_path / f"joined{suffix}", noise(30))
+    path.write_bytes(path.read_bytes() * 2)
+    steps = np.diff([frame.time for frame in read(path)])
+    assert steps == pytest.approx([1 / 30] * 59, abs=0.01)
+
+
+def test_a_folder_is_read_in_natural_order_and_past_a_bad_picture(tmp_path, caplog):
+    for number in (10, 2, 1):
+        cv2.imwrite(str(tmp_path / f"frame{number}.png"), np.full((8, 8, 3), number, np.uint8))
+    (tmp_path / "frame3.png").write_bytes(b"broken")
+    frames = read(tmp_path, fps=2)
+    assert [(frame.image[0, 0, 0], frame.time) for frame in frames] == [(1, 0), (2, 0.5), (10, 1.5)]
+    assert "frame3.png" in caplog.text
+
+
+def test_a_file_on_a_web_server_is_a_recording(clip):
+    folder = write_video(clip.with_name("web.mkv"), noise(40)).parent
+    handler = type("Files", (SimpleHTTPRequestHandler,), {})
+    handler.__init__ = lambda *given: SimpleHTTPRequestHandler.__init__(*given, directory=folder)
+    with web_server(handler) as host:
+        assert len(read(f"http://{host}/web.mkv")) == 40
+
+
+def test_leaving_early_ends_the_reading_thread(clip):
+    before = set(threading.enumerate())
+    with open_source(str(clip), CameraSettings()) as source:
+        next(iter(source))
+        (reader,) = set(threading.enumerate()) - before
+    reader.join(30)
+    assert not reader.is_alive()
+
+
+@pytest.mark.rig
+def test_real_clips_agree_with_ffmpeg_in_count_and_orientation(shared_data):
+    clips, output = sorted((shared_data / "clips").iterdir()), partial(subprocess.run, capture_output=True)
+    assert len(clips) >= 6
+    for path in clips:
+        entries = [
+            "-select_streams",
+            "v:0",
+            "-show_entries",
+            "stream=nb_read_frames",
+            "-of",
+            "default=nw=1:nk=1",
+        ]
+        first = output(
+            ["ffmpeg", "-i", path, "-frames:v", "1", "-f", "image2pipe", "-c:v", "png", "-"]
+        ).stdout
+        frames, upright = read(path), cv2.imdecode(np.frombuffer(first, np.uint8), cv2.IMREAD_COLOR)
+        assert len(frames) == int(output(["ffprobe", "-count_frames", *entries, path]).stdout)
+        assert cv2.absdiff(frames[0].image, upright).mean() < 5
+        assert min(np.diff([frame.time for frame in frames])) >= 0
