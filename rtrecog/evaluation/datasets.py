@@ -3,8 +3,8 @@
 from pathlib import Path
 
 import cv2
-import numpy as np
 
+from rtrecog.arrays import Mask
 from rtrecog.errors import UserError
 from rtrecog.sources.pictures import pictures_in, read_picture
 from rtrecog.views import View
@@ -13,8 +13,9 @@ ETH80_ANIMALS = [f"{kind}{number}" for kind in ("cow", "dog", "horse") for numbe
 ETH80_VIEWS = 41
 COIL_OBJECTS = range(1, 101)
 COIL_ANGLES = range(0, 360, 5)
-COIL_SYMMETRICAL = {2, 4, 5, 18, 24, 25, 26, 30, 32, 33, 34, 35, 47, 50, 56, 58, 61, 64, 70, 72, 83, 86, 87, 88,
-                    94, 95}  # fmt: skip
+COIL_SYMMETRICAL = {
+    2, 4, 5, 18, 24, 25, 26, 30, 32, 33, 34, 35, 47, 50, 56, 58, 61, 64, 70, 72, 83, 86, 87, 88, 94, 95,
+}  # fmt: skip
 """The objects that Vicente et al. found to look the same all round."""
 
 
@@ -26,7 +27,7 @@ def eth80_views(root: Path, name: str) -> list[View]:
     return [View(read_picture(path).image, _eth80_mask(path)) for path in paths]
 
 
-def _eth80_mask(picture: Path) -> np.ndarray:
+def _eth80_mask(picture: Path) -> Mask:
     drawn = read_picture(picture.parent / "maps" / f"{picture.stem}-map.png").image
     return cv2.threshold(drawn[..., 0], 127, 255, cv2.THRESH_BINARY)[1]
 

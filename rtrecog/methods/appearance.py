@@ -12,6 +12,7 @@ random_state : seeds FastICA and the perceptron.
 threshold, unknown_label : as for the mutual subspace methods.
 """
 
+import warnings
 from typing import Any
 
 import numpy as np
@@ -87,7 +88,10 @@ class AppearanceMethod(SetClassifier):
             classifier = DummyClassifier()
         elif not points.size:
             raise ValueError("The views do not vary, so there are no components to classify: add more views.")
-        self.classifier_ = classifier.fit(points, owners)
+        with warnings.catch_warnings():
+            # One view per object is the paper's own experiment, not a regression problem in disguise.
+            warnings.filterwarnings("ignore", "The number of unique classes")
+            self.classifier_ = classifier.fit(points, owners)
 
     def _scores(self, views: Floats) -> Floats:
         votes = self.classifier_.predict(self._coordinates(views))

@@ -33,7 +33,8 @@ class Components:
     def residuals(self, vectors: Floats) -> Floats:
         """(n, d) -> (n,): the distance from each vector to its reconstruction."""
         centred = vectors - self.mean
-        return np.asarray(np.linalg.norm(centred - centred @ self.axes.T @ self.axes, axis=1))
+        kept = centred @ self.axes.T
+        return np.asarray(np.sqrt(np.maximum(np.vecdot(centred, centred) - np.vecdot(kept, kept), 0)))
 
 
 def fit_components(
@@ -42,7 +43,8 @@ def fit_components(
     """At most `count` components of (n, d). FastICA starts from PCA, so both span the same subspace."""
     if technique not in get_args(Technique):
         raise ValueError(f"technique must be one of {', '.join(get_args(Technique))}; it is {technique!r}.")
-    # "ica-images" takes the pixels as its samples, so it removes no mean image, and n views give n components.
+    vectors = np.asarray(vectors, np.float64)
+    # "ica-images" takes the pixels as its samples, so no mean image is removed: n views give n components.
     mean = np.zeros(vectors.shape[1]) if technique == "ica-images" else vectors.mean(axis=0)
     centred = vectors - mean
     if np.allclose(centred, 0, atol=1e-12 * np.abs(vectors).max()):

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.metrics import euclidean_distances
 
 from rtrecog.arrays import Floats, Integers
 
@@ -26,22 +25,25 @@ def separability(scores: Floats, truth: Integers) -> float:
     return float(between / scores.var()) if scores.var() else 0.0
 
 
-def separation_ratio(manifold: Floats, others: Floats) -> float:
+def separation_ratio(points: Floats, own: Integers) -> float:
     """α = log(min D / max d) (Vicente et al., equation 8), in natural logarithms.
 
-    d is a distance within `manifold` (n, k), and D one from it to `others` (m, k). Above 0, every point is
-    nearer to all of its own class than to any other. The paper prints the ratio upside down against its own
-    text. NaN where there are no others, or the manifold is a single point.
+    `own` (n,) is true for those of `points` (n, k) that form the manifold. d is a distance within it, and D
+    one from it to another point. Above 0, each of its points is nearer to all of its own class than to any
+    other. The paper prints the ratio upside down against its own text. NaN where there are no other points,
+    or the manifold is a single one.
     """
-    widest = euclidean_distances(manifold).max() if np.ptp(manifold, axis=0).any() else 0
-    if not widest or not len(others):
+    manifold = points[own]
+    if own.all() or not np.ptp(manifold, axis=0).any():
         return float("nan")
-    with np.errstate(divide="ignore"):
-        return float(np.log(euclidean_distances(manifold, others).min() / widest))
+    squares = np.vecdot(points, points)
+    distances = np.maximum(squares[own, None] + squares - 2 * manifold @ points.T, 0)
+    with np.errstate(divide="ignore", invalid="ignore"):
+        return float(np.log(distances[:, ~own].min() / distances[:, own].max()) / 2)
 
 
 def separation_ratios(manifolds: Sequence[Floats]) -> Floats:
     """(classes,): α of each manifold against all the rest, which share its coordinates."""
     points = np.vstack(manifolds)
     owners = np.repeat(np.arange(len(manifolds)), [len(manifold) for manifold in manifolds])
-    return np.array([separation_ratio(own, points[owners != index]) for index, own in enumerate(manifolds)])
+    return np.array([separation_ratio(points, owners == index) for index in range(len(manifolds))])
