@@ -15,7 +15,7 @@ from rtrecog.sources.source import JOIN_SECONDS, Source
 
 log = logging.getLogger(__name__)
 
-FIRST_WAIT, LONGEST_WAIT = 0.1, 1.5
+FIRST_WAIT, LONGEST_WAIT = 0.1, 1.0
 
 Connect = Callable[[], cv2.VideoCapture]
 """Gives an open capture, or raises a `UserError` that says why not."""
@@ -82,16 +82,18 @@ class LiveSource(Source):
             self._offer(error)
 
     def _relay(self, capture: cv2.VideoCapture) -> None:
-        """Pass frames on until the capture fails or repeats itself. A failed one never recovers."""
+        """Pass frames on until the capture fails, stalls or repeats itself. It never recovers from that."""
         opened = changed = monotonic()
         fingerprint = None
         while not self._closed.is_set() and (image := capture.read()[1]) is not None:
             now, previous = monotonic(), fingerprint
             fingerprint = capture.get(cv2.CAP_PROP_POS_MSEC), image[::32, ::32].tobytes()
+            if (
+                now - changed >= self._timeout
+            ):  # A read that timed out can still give the decoder's last frame.
+                return
             if fingerprint != previous:
                 changed = now
-            elif now - changed > self._timeout:
-                return
             if now - opened >= self._warm_up:
                 self._publish(image, now)
 

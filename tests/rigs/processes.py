@@ -126,6 +126,8 @@ def mediamtx(folder, clip, password):
     publish = f"ffmpeg -nostdin -re -stream_loop -1 -i {clip} -c copy -rtsp_transport tcp -f rtsp"
     options = {
         "rtspAddress": f"127.0.0.1:{port}",
+        "readTimeout": "120s",  # Or it wakes from a freeze and drops its own publisher.
+        "writeTimeout": "120s",
         "rtspTransports": ["tcp"],
         **dict.fromkeys(["rtmp", "hls", "webrtc", "srt"], False),
         "authInternalUsers": [
