@@ -8,6 +8,7 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
+import rtrecog.sources  # noqa: F401  (first: it sets OpenCV up)
 from rtrecog.cli.console import progress, say
 from rtrecog.cli.options import (
     ConfigOption,
@@ -71,8 +72,8 @@ def run(
     receivers = {name: address for name, address in (("mqtt", mqtt), ("webhook", webhook)) if address}
     settings = changed(settings_from(config, roi=roi), {"outputs": receivers})
     places, outputs = locate(gallery, model), Outputs(jsonl, csv, events, record, snapshots)
-    inputs = [*map(Path, filter(is_recording, specs)), *places, config, settings.outputs.font]
-    outputs.check([path for path in inputs if path])
+    inputs = [*map(Path, filter(is_recording, specs)), places.model, config, settings.outputs.font]
+    outputs.check([path for path in inputs if path], places.gallery)
     if not places.model.exists():
         raise UserError(
             f"There is no model at {places.model}: start with `rtrecog enroll NAME`, or give --model."

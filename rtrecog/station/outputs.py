@@ -33,13 +33,15 @@ class Outputs:
     def use_standard_output(self) -> bool:
         return STANDARD_OUTPUT in (self.jsonl, self.csv, self.events)
 
-    def check(self, inputs: Sequence[Path]) -> None:
+    def check(self, inputs: Sequence[Path], gallery: Path) -> None:
         """Refuse, before anything is opened, outputs that would land on an input or on each other."""
         chosen = {f"--{option}": path for option, path in vars(self).items() if path}
         files = {option: path for option, path in chosen.items() if path != STANDARD_OUTPUT}
         for option, path in files.items():
             if any(_same(path, other) for other in inputs):
                 raise UserError(f"{option} {path} would write over an input: give another name.")
+            if path.resolve().is_relative_to(gallery.resolve()):
+                raise UserError(f"{option} {path} is inside the gallery: give a place outside it.")
         for (first, one), (second, other) in combinations(files.items(), 2):
             if _same(one, other):
                 raise UserError(f"{first} and {second} both name {one}: give each its own.")
