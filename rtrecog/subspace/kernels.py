@@ -56,6 +56,8 @@ def spread_sample(classes: list[Floats], count: int) -> Floats:
     """
     starts = np.cumsum([0, *map(len, classes)])
     count = min(count, int(starts[-1]))
+    if not count:
+        return classes[0][:0]
     edges = np.arange(count + 1) * starts[-1] // count
     rows = np.random.default_rng(0).integers(edges[:-1], edges[1:])
     owners = np.searchsorted(starts, rows, side="right") - 1
