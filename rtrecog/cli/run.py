@@ -22,6 +22,7 @@ from rtrecog.cli.options import (
 )
 from rtrecog.errors import UserError
 from rtrecog.progress import silently
+from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import changed
 from rtrecog.sinks.drawing import Pen
@@ -89,8 +90,6 @@ class _Run:
     def __init__(
         self, settings: Settings, places: Locations, outputs: Outputs, start: float | None, end: float | None
     ) -> None:
-        from rtrecog.recognition.recognizer import Recognizer
-
         self._settings, self._places, self._outputs = settings, places, outputs
         self._playback, self._pen, self._stop = stretch(start, end), Pen(settings.outputs.font), Stop()
         self._model_file = ModelFile(places.model)

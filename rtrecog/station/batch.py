@@ -10,6 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from rtrecog.errors import UserError
+from rtrecog.recognition.model import Model
+from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.results import FrameResult
 from rtrecog.settings import Settings
 from rtrecog.sinks.sink import Sink, Stop
@@ -63,9 +65,6 @@ class Report(Sink):
 
 
 def replay(job: Job) -> Report:
-    from rtrecog.recognition.model import Model
-    from rtrecog.recognition.recognizer import Recognizer
-
     report = Report(job.name)
     try:
         playback = Playback(job.start, job.end, report.warnings.append)

@@ -5,19 +5,17 @@ from concurrent.futures import Future
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 from rtrecog.progress import Progress, silently
+from rtrecog.recognition.model import Model
+from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.results import Event, FrameResult
 from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.sinks.sink import Sink, Stop
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.source import Source
 from rtrecog.station.model_file import ModelFile
-
-if TYPE_CHECKING:
-    from rtrecog.recognition.model import Model
-    from rtrecog.recognition.recognizer import Recognizer
 
 T = TypeVar("T")
 
@@ -35,7 +33,7 @@ class Station:
     def __init__(
         self,
         source: Source,
-        recognizer: "Recognizer | None",
+        recognizer: Recognizer | None,
         sinks: Iterable[Sink] = (),
         *,
         model_file: ModelFile | None = None,
@@ -81,10 +79,8 @@ class Station:
             self._answer_calls()
         return future
 
-    def use(self, model: "Model | None") -> None:
+    def use(self, model: Model | None) -> None:
         """Change the model. From another thread, go through `call`."""
-        from rtrecog.recognition.recognizer import Recognizer
-
         if model is None:
             self._end_visits()
             self.recognizer = None
@@ -93,7 +89,7 @@ class Station:
         else:
             self.recognizer.use(model)
 
-    def _use_soon(self, model: "Model | None") -> None:
+    def _use_soon(self, model: Model | None) -> None:
         self.call(lambda: self.use(model)).result()
 
     def _follow(self, frames: Iterable[Frame | None]) -> None:

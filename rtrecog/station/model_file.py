@@ -5,12 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Thread
-from typing import TYPE_CHECKING
 
 from rtrecog.errors import UserError
-
-if TYPE_CHECKING:
-    from rtrecog.recognition.model import Model
+from rtrecog.recognition.model import Model
 
 log = logging.getLogger(__name__)
 
@@ -24,15 +21,13 @@ class ModelFile:
         self.path = path
         self._loaded: tuple[int, int, int] | None = None
 
-    def load(self) -> "Model | None":
+    def load(self) -> Model | None:
         """None if there is no such file: nothing is enrolled."""
-        from rtrecog.recognition.model import Model
-
         self._loaded = self._version()  # First, so that a rebuild during the load is noticed later.
         return None if self._loaded is None else Model.load(self.path)
 
     @contextmanager
-    def watched(self, changed: "Callable[[Model | None], object]") -> Iterator[None]:
+    def watched(self, changed: Callable[[Model | None], object]) -> Iterator[None]:
         """Meanwhile, load each new version on another thread and pass it to `changed`."""
         done = Event()
         Thread(target=self._watch, args=(changed, done), name="model watcher", daemon=True).start()
@@ -41,7 +36,7 @@ class ModelFile:
         finally:
             done.set()
 
-    def _watch(self, changed: "Callable[[Model | None], object]", done: Event) -> None:
+    def _watch(self, changed: Callable[[Model | None], object], done: Event) -> None:
         while not done.wait(LOOK_EVERY):
             try:
                 if self._version() != self._loaded:
