@@ -1,7 +1,8 @@
-"""Names for the kinds of array that the modules pass to each other."""
+"""The kinds of array that the modules pass to each other."""
 
 from typing import Any, TypeAlias
 
+import numpy as np
 from numpy.typing import NDArray
 
 # The element types stay open because OpenCV's stubs do not keep them.
@@ -13,3 +14,8 @@ Mask: TypeAlias = NDArray[Any]
 
 Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each vector along the last axis at length 1; a zero vector stays zero."""
+    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-30)[..., None])

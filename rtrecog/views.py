@@ -50,6 +50,17 @@ class Box(NamedTuple):
         bottom = min(self.y + self.height, other.y + other.height)
         return Box(x, y, max(0, right - x), max(0, bottom - y))
 
+    def joined(self, other: "Box") -> "Box":
+        """The smallest box round both."""
+        x, y = min(self.x, other.x), min(self.y, other.y)
+        right = max(self.x + self.width, other.x + other.width)
+        bottom = max(self.y + self.height, other.y + other.height)
+        return Box(x, y, right - x, bottom - y)
+
+    def covers(self, other: "Box") -> float:
+        """The share of the smaller box that lies in the larger."""
+        return self.within(other).area / max(1, min(self.area, other.area))
+
     def overlap(self, other: "Box") -> float:
         """Intersection over union."""
         shared = self.within(other).area

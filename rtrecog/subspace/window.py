@@ -33,10 +33,13 @@ class SlidingWindow:
 
     def push(self, vector: Floats) -> None:
         """Add one (d,) vector, in place of the oldest if the window is full. A zero vector is skipped."""
-        if not np.count_nonzero(vector):
-            return
+        if np.count_nonzero(vector):
+            self.push_embedded(*self.references.embed(vector[None]))
+
+    def push_embedded(self, point: Floats, products: Floats) -> None:
+        """Add what `References.embed` gave for one vector."""
         slot = self._pushed % self.size
-        self._points[slot : slot + 1], self._products[slot : slot + 1] = self.references.embed(vector[None])
+        self._points[slot : slot + 1], self._products[slot : slot + 1] = point, products
         row = self.references.inner_products(self._points, self._points[slot])
         self._gram[slot] = self._gram[:, slot] = row
         self._pushed += 1

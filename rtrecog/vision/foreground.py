@@ -5,25 +5,50 @@ import numpy as np
 
 from rtrecog.arrays import Floats, Image, Mask
 
-NOISE = 14  # grey levels that sensor noise and compression stay under
-DEEPEST_SHADOW = 0.55  # share of the light that a shadow leaves
+NOISE = 12  # grey levels that sensor noise and compression stay under
+SHADOW, GLOW = 0.55, 1.12  # how far light alone may dim or brighten a place
+SHARP = 0.14  # a step in brightness between near pixels, as a share, that no shadow's soft edge makes
 SATURATED = 245
+SMALL, WIDE = np.ones((3, 3), np.uint8), cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (5, 5))
 
 
 def exposure_gain(image: Image, empty: Image) -> Floats:
     """How much brighter each channel has become, judged on most of the scene."""
     step = max(1, image.shape[1] // 24)
-    ratios = (image[::step, ::step] + np.float32(1)) / (empty[::step, ::step] + np.float32(1))
-    return np.asarray(np.median(ratios.reshape(-1, 3), axis=0))
+    now, before = (picture[::step, ::step].reshape(-1, 3) + np.float32(1) for picture in (image, empty))
+    ratios = now / before
+    telling = np.maximum(now, before).max(axis=1) < SATURATED
+    if np.count_nonzero(telling) > len(ratios) // 8:
+        ratios = ratios[telling]
+    return np.asarray(np.sort(ratios, axis=0)[len(ratios) // 2])
 
 
 def foreground_mask(image: Image, empty: Image) -> Mask:
     """The things in `image` that `empty` lacks, filled in; shadows and changes of exposure do not count."""
     expected = cv2.transform(empty, np.diag(exposure_gain(image, empty)))
-    now, before = image.astype(np.float32), expected.astype(np.float32)
-    light = (now.sum(axis=2) + 1) / (before.sum(axis=2) + 1)
-    shaded = before * np.clip(light, DEEPEST_SHADOW, 1)[..., None]
-    mask = (np.abs(now - shaded).max(axis=2) > NOISE).astype(np.uint8) * 255
-    mask = cv2.morphologyEx(cv2.medianBlur(mask, 3), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
+    # What was burnt out may have been brighter still, and need not dim with the rest.
+    cv2.copyTo(cv2.max(expected, image), (empty > SATURATED).view(np.uint8), expected)
+    light = cv2.divide(*(_grey(picture) + np.float32(8) for picture in (image, expected)))
+    relit = cv2.multiply(expected, cv2.merge([light.clip(SHADOW, GLOW)] * 3), dtype=cv2.CV_8U)
+    # An object as grey as the bench passes for a shadow, but its outline is sharp.
+    sharp = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, SMALL) > SHARP
+    differs = (difference(image, relit) > NOISE) | (sharp & (difference(image, expected) > NOISE))
+    mask = cv2.morphologyEx(differs.view(np.uint8) * np.uint8(255), cv2.MORPH_CLOSE, WIDE)
     outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
-    return cv2.drawContours(mask, outlines, -1, 255, cv2.FILLED)
+    return cv2.morphologyEx(cv2.drawContours(mask, outlines, -1, 255, cv2.FILLED), cv2.MORPH_OPEN, SMALL)
+
+
+def difference(first: Image, second: Image) -> Mask:
+    """The largest difference between the channels of each pixel."""
+    blue, green, red = cv2.split(cv2.absdiff(first, second))
+    return cv2.max(cv2.max(blue, green), red)
+
+
+def changed_share(first: Image, second: Image) -> float:
+    """The share of the pixels that differ by more than noise."""
+    beyond = cv2.threshold(cv2.absdiff(first, second), NOISE, 1, cv2.THRESH_BINARY)[1]
+    return np.count_nonzero(beyond) / max(1, beyond.size)
+
+
+def _grey(image: Image) -> Mask:
+    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)

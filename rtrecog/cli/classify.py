@@ -1,0 +1,38 @@
+"""`rtrecog classify`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument
+
+from rtrecog.cli.console import emit, say
+from rtrecog.cli.options import ConfigOption, GalleryOption, JsonOption, ModelOption, settings_from
+from rtrecog.enrollment.reading import read_set
+from rtrecog.recognition.model import Model
+from rtrecog.results import Verdict
+from rtrecog.storage.locations import locate
+from rtrecog.threads import in_parallel
+
+
+def classify(
+    paths: Annotated[list[Path], Argument(metavar="PATH...", help="Photos, folders of photos, or clips.")],
+    gallery: GalleryOption = None,
+    model: ModelOption = None,
+    config: ConfigOption = None,
+    as_json: JsonOption = False,
+) -> None:
+    """Name the object in each photo, folder or clip: one verdict for each."""
+    settings, model_path = settings_from(config), locate(gallery, model).model
+    references = Model.load(model_path)
+    say(f"Model: {model_path}")
+
+    def judge(path: Path) -> Verdict:
+        features = np.array([references.describer.describe_view(view) for view in read_set(path, settings)])
+        return references.judge(features, settings.recognition.strictness)
+
+    for path, verdict in zip(paths, in_parallel(judge, paths), strict=True):
+        if as_json:
+            emit({"path": str(path), **verdict.to_json()})
+        else:
+            print(f"{path}: {verdict.label or f'unknown, nearest {verdict.best}'} ({verdict.score:.2f})")

@@ -1,0 +1,126 @@
+"""Choosing where to look in a frame: at outlines, where objects were, and where a search points."""
+
+from collections.abc import Sequence
+from itertools import cycle
+
+from rtrecog.arrays import Mask
+from rtrecog.recognition.model import Model
+from rtrecog.recognition.observing import Observation, Picture, observe_near, observe_outline, observe_whole
+from rtrecog.recognition.search import LEVELS, propose
+from rtrecog.recognition.steadiness import holding_score
+from rtrecog.settings import RecognitionSettings
+from rtrecog.views import Box
+from rtrecog.vision.background import Background, Foreground
+from rtrecog.vision.foreground import changed_share
+
+MOST_OUTLINES = 12
+PROPOSALS = 2
+CALM_AFTER = 0.3  # seconds without an intruder
+LEISURELY = 0.45  # seconds between searches that are not urgent
+STILL = 0.002
+
+
+class Locator:
+    def __init__(self, settings: RecognitionSettings) -> None:
+        self.settings = settings
+        self.searching = settings.locate == "search"
+        """Outlines cannot be trusted to be objects, so strangers go unreported."""
+        self._background: Background | None = None
+        self._levels = cycle(LEVELS)
+        self._intruded_at = self._searched_at = float("-inf")
+        self._searched: Picture | None = None
+        self._searches_owed = self._sweeps_owed = 0
+        self.sweep()
+
+    def sweep(self) -> None:
+        """Search the whole picture at every size soon, for objects that pass for background."""
+        self._sweeps_owed = len(LEVELS)
+
+    def look(
+        self, model: Model, picture: Picture, time: float, earlier: Sequence[Observation]
+    ) -> list[Observation]:
+        """One observation for each object in view. `earlier` holds the latest of each object being followed."""
+        seen = [observation for observation in earlier if observation.holds_in(picture)]
+        if self.settings.locate == "whole":
+            return seen or [observe_whole(model, picture)]
+        foreground = None if self.settings.locate == "search" else self._foreground(picture, time)
+        if foreground is not None:
+            seen = self._with_outlines(model, picture, foreground, seen)
+        if self.settings.locate == "background":
+            return seen
+        for before in earlier:
+            worth_following = not before.outlined or self._plausible(before)
+            if worth_following and before not in seen and not self._explained(before.box, seen):
+                seen += self._if_plausible(observe_near(model, picture, before.box))
+        for box in self._proposals(model, picture, time, foreground, seen):
+            seen += self._if_plausible(observe_near(model, picture, box))
+        return self._distinct(seen)
+
+    def _foreground(self, picture: Picture, time: float) -> Foreground:
+        self._background = self._background or Background(picture.small, time)
+        foreground = self._background.update(picture.small, time)
+        if foreground.relearnt:
+            self.sweep()
+        if foreground.intruded and self.settings.locate == "auto":
+            self._intruded_at = time
+        self.searching = time - self._intruded_at < CALM_AFTER
+        return foreground
+
+    def _with_outlines(
+        self, model: Model, picture: Picture, foreground: Foreground, unchanged: list[Observation]
+    ) -> list[Observation]:
+        seen = [before for before in unchanged if not before.outlined or self._plausible(before)]
+        for outline in foreground.outlines[:MOST_OUTLINES]:
+            box = outline.scaled(1 / picture.scale)
+            same = next((o for o in unchanged if o.outlined and o.box.overlap(box) > 0.8), None)
+            if same is None and (not self.searching or outline.area > 300):
+                same = observe_outline(model, picture, outline, foreground.mask)
+            if same is not None and same not in seen:
+                seen.append(same)
+        return seen
+
+    def _proposals(
+        self,
+        model: Model,
+        picture: Picture,
+        time: float,
+        foreground: Foreground | None,
+        seen: list[Observation],
+    ) -> list[Box]:
+        if self._searched is None or changed_share(picture.small, self._searched.small) > STILL:
+            self._searches_owed, self._searched = len(LEVELS), picture
+        taken = [observation.box for observation in seen if self._plausible(observation)]
+        urgent = self._sweeps_owed or (self.searching and not taken)
+        if not (self._sweeps_owed or self._searches_owed) or not (
+            urgent or time - self._searched_at > LEISURELY
+        ):
+            return []
+        where: Mask | None = None if foreground is None or self._sweeps_owed else foreground.mask
+        self._searches_owed, self._sweeps_owed = (
+            max(0, self._searches_owed - 1),
+            max(0, self._sweeps_owed - 1),
+        )
+        self._searched_at = time
+        return propose(model, picture, next(self._levels), where, taken, PROPOSALS)
+
+    def _plausible(self, observation: Observation) -> bool:
+        return observation.score >= holding_score(self.settings.strictness)
+
+    def _if_plausible(self, observation: Observation) -> list[Observation]:
+        return [observation] if observation.box.area and self._plausible(observation) else []
+
+    def _explained(self, box: Box, seen: list[Observation]) -> bool:
+        strictness = self.settings.strictness
+        return any(other.score >= strictness and other.box.overlap(box) > 0.3 for other in seen)
+
+    def _distinct(self, seen: list[Observation]) -> list[Observation]:
+        """Of the observations of one place, a named outline wins; then a name; then an outline."""
+
+        def merit(observation: Observation) -> tuple[bool, bool, float]:
+            return observation.score >= self.settings.strictness, observation.outlined, observation.score
+
+        kept: list[Observation] = []
+        for observation in sorted(seen, key=merit, reverse=True):
+            if all(observation.box.covers(other.box) < 0.5 for other in kept):
+                kept.append(observation)
+        return kept

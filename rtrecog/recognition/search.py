@@ -1,0 +1,75 @@
+"""Proposing places for enrolled objects where none can be outlined: one pass of the network over the frame."""
+
+from collections.abc import Sequence
+from functools import cache
+from itertools import product
+
+import cv2
+import numpy as np
+
+from rtrecog.arrays import Floats, Mask
+from rtrecog.recognition.model import Model
+from rtrecog.recognition.observing import Picture
+from rtrecog.views import Box
+from rtrecog.vision.crops import shrunk
+
+LEVELS = (240, 160, 240, 352)
+"""Heights of a 4:3 picture to search at, in turn. Each suits objects of about `SIDES` pixels."""
+SIDES = (72, 108)
+STEP = 24
+LEAST_FOREGROUND = 0.4
+MOST_BOXES = 160
+PROMISING = 0.2
+
+
+def propose(
+    model: Model, picture: Picture, level: int, foreground: Mask | None, taken: Sequence[Box], count: int
+) -> list[Box]:
+    """At most `count` boxes, the likeliest first: mostly on `foreground` if there is one, and not `taken`."""
+    zoom = (level**2 * 4 / 3 / picture.box.area) ** 0.5
+    size = (_in_cells(picture.box.width * zoom), _in_cells(picture.box.height * zoom))
+    to_frame = np.tile(np.divide(picture.box[2:], size), 2)
+    free = np.full(picture.small.shape[:2], 255, np.uint8) if foreground is None else foreground.copy()
+    for box in taken:
+        free[box.scaled(picture.scale).within(Box.of(free)).slices] = 0
+    boxes = _grid(*size)
+    shares = _shares(free, boxes * to_frame * picture.scale)
+    chosen = np.flatnonzero(shares > LEAST_FOREGROUND)
+    if not chosen.size:
+        return []
+    boxes = boxes[chosen]
+    ratings = model.finder.rate(model.describer.survey(shrunk(picture.image, size)).sketches(boxes))
+    proposals: list[Box] = []
+    for index in np.argsort(-ratings)[:MOST_BOXES]:
+        if ratings[index] < PROMISING or len(proposals) == count:
+            break
+        box = Box(*(boxes[index] * to_frame).round().astype(int).tolist())
+        if all(box.covers(other) < 0.4 for other in proposals):
+            proposals.append(box)
+    return proposals
+
+
+def _in_cells(length: float) -> int:
+    return 16 * int(np.clip(round(length / 16), 2, 64))
+
+
+@cache
+def _grid(width: int, height: int) -> Floats:
+    def starts(length: int, side: int) -> Floats:
+        room = max(0, length - side)
+        return np.linspace(0, room, 1 + round(room / STEP))
+
+    boxes = [
+        (x, y, side, side) for side in SIDES for x, y in product(starts(width, side), starts(height, side))
+    ]
+    return np.array(boxes, np.float32)
+
+
+def _shares(mask: Mask, boxes: Floats) -> Floats:
+    """How much of the middle of each box is set."""
+    sums = cv2.integral(mask)
+    limits = np.array(mask.shape[::-1])
+    left, top = np.minimum(boxes[:, :2] + boxes[:, 2:] * 0.2, limits - 1).astype(int).T
+    right, bottom = np.minimum(boxes[:, :2] + boxes[:, 2:] * 0.8 + 1, limits).astype(int).T
+    inside = sums[bottom, right] - sums[top, right] - sums[bottom, left] + sums[top, left]
+    return np.asarray(inside / (255 * (right - left) * (bottom - top)))

@@ -1,0 +1,36 @@
+"""One budget for the thread pools of OpenCV and BLAS, which otherwise fight over the same cores."""
+
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from typing import TypeVar
+
+import cv2
+from threadpoolctl import threadpool_limits
+
+MOST_WORKERS = 4  # beyond this, threads that run NumPy on small arrays only wait for the interpreter
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+
+def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """`map` on a thread for each core, in order. An error or Ctrl-C cancels what has not begun."""
+    pool = ThreadPoolExecutor(min(cv2.getNumberOfCPUs(), MOST_WORKERS))
+    with one_thread_each():
+        try:
+            yield from pool.map(job, items)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def one_thread_each() -> Iterator[None]:
+    """For work that has its own threads, on arrays too small to be worth sharing out."""
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        with threadpool_limits(1):
+            yield
+    finally:
+        cv2.setNumThreads(before)

@@ -1,0 +1,135 @@
+"""A fixed camera's empty scene, kept up to date, and the things that stand out from it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from rtrecog.arrays import Image, Mask
+from rtrecog.views import Box
+from rtrecog.vision.foreground import SMALL, changed_share, exposure_gain, foreground_mask
+
+SMALLEST_OBJECT = 0.002  # shares of the picture
+SMALLEST_INTRUDER = 0.01
+OVERWHELMED = 0.6
+STILL = 0.002
+FOLLOWING = 1.0  # seconds for the scene to follow the daylight
+GHOST_LIFE = 0.4  # seconds
+SETTLING, FURNITURE_AFTER = 0.5, 10.0  # seconds of stillness
+GHOST_EDGES = 0.7
+SHADOW_ROOM = np.ones((17, 17), np.uint8)
+
+
+@dataclass(frozen=True, eq=False)
+class Foreground:
+    mask: Mask
+    outlines: list[Box]
+    """Things that stand free, largest first."""
+    intruded: bool
+    """Something reaches in from outside the picture, such as an arm or a person; or the camera moves."""
+    relearnt: bool = False
+    """The scene has just been taken as it is, with whatever objects are in it."""
+
+
+class Background:
+    """Works on a small picture. Whatever stands free stays foreground, however long it is still."""
+
+    def __init__(self, image: Image, time: float) -> None:
+        self._scene = image.astype(np.float32)
+        self._previous = image
+        self._time = self._moved_at = self._ghostless_at = time
+        self._covered = 0.0
+
+    def update(self, image: Image, time: float) -> Foreground:
+        if changed_share(image, self._previous) > STILL:
+            self._previous, self._moved_at = image, time
+        mask = self._mask(image)
+        things, intruders, ghosts = self._sorted_regions(image, mask)
+        still_for = time - self._moved_at
+        if self._covered > OVERWHELMED and still_for > SETTLING:
+            self._scene, self._covered = image.astype(np.float32), 0
+            return Foreground(np.zeros_like(mask), [], intruded=False, relearnt=True)
+
+        self._follow(image, mask, time)
+        if not ghosts:
+            self._ghostless_at = time
+        elif time - self._ghostless_at > GHOST_LIFE:
+            self._absorb(image, ghosts)
+        if still_for > FURNITURE_AFTER:
+            self._absorb(image, intruders)
+        cv2.drawContours(mask, ghosts, -1, 0, cv2.FILLED)
+        intruded = sum(map(cv2.contourArea, intruders)) > SMALLEST_INTRUDER * mask.size
+        return Foreground(mask, _merged([Box(*cv2.boundingRect(thing)) for thing in things]), intruded)
+
+    def _mask(self, image: Image) -> Mask:
+        mask = foreground_mask(image, cv2.convertScaleAbs(self._scene))
+        covered = cv2.countNonZero(mask) / mask.size
+        if covered > self._covered + 0.03 and (shifted := self._shifted_to(image)) is not None:
+            after_bump = foreground_mask(image, cv2.convertScaleAbs(shifted))
+            if (less := cv2.countNonZero(after_bump) / mask.size) < 0.7 * covered:
+                self._scene, mask, covered = shifted, after_bump, less
+        self._covered = covered
+        return mask
+
+    def _shifted_to(self, image: Image) -> Image | None:
+        """The scene where a bump of the camera would have put it; None if there is no sign of one."""
+        now = image.astype(np.float32)
+        before, after = (cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) for picture in (self._scene, now))
+        window = cv2.createHanningWindow(image.shape[1::-1], cv2.CV_32F)
+        (across, down), response = cv2.phaseCorrelate(before, after, window)
+        if np.hypot(across, down) < 0.3 or response < 0.1:
+            return None
+        shift = np.array([[1, 0, across], [0, 1, down]])
+        # The strip that has come into view is taken from the picture.
+        return cv2.warpAffine(self._scene, shift, image.shape[1::-1], now, borderMode=cv2.BORDER_TRANSPARENT)
+
+    def _sorted_regions(self, image: Image, mask: Mask) -> tuple[list[Mask], list[Mask], list[Mask]]:
+        """Contours of what stands free, of what reaches in, and of the holes left by what has gone."""
+        things, intruders, ghosts = [], [], []
+        inner = Box(1, 1, mask.shape[1] - 2, mask.shape[0] - 2)
+        for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+            box = Box(*cv2.boundingRect(contour))
+            if box.area < SMALLEST_OBJECT * mask.size / 2:
+                continue
+            if _edges(image, contour) < GHOST_EDGES * _edges(self._scene, contour):
+                ghosts.append(contour)
+            elif box.within(inner) != box:
+                intruders.append(contour)
+            else:
+                things.append(contour)
+        return things, intruders, ghosts
+
+    def _follow(self, image: Image, mask: Mask, time: float) -> None:
+        """Take on the exposure everywhere, and slow changes wherever no object or its shadow is."""
+        if self._covered < OVERWHELMED:
+            gain = exposure_gain(image, self._scene)
+            self._scene = cv2.min(cv2.transform(self._scene, np.diag(gain)), (255, 255, 255, 0))
+        rate = 1 - np.exp((self._time - time) / FOLLOWING)
+        cv2.accumulateWeighted(image, self._scene, rate, ~cv2.dilate(mask, SHADOW_ROOM))
+        self._time = time
+
+    def _absorb(self, image: Image, contours: list[Mask]) -> None:
+        places = cv2.drawContours(np.zeros(image.shape[:2], np.uint8), contours, -1, 255, cv2.FILLED)
+        cv2.accumulateWeighted(image, self._scene, 1, cv2.dilate(places, SMALL, iterations=2))
+
+
+def _edges(picture: Image, contour: Mask) -> float:
+    """How clearly `picture` shows an edge along the contour."""
+    x, y = contour[:, 0].T
+    height, width = picture.shape[:2]
+    across = picture[y, np.minimum(x + 1, width - 1)].astype(np.float32) - picture[y, np.maximum(x - 1, 0)]
+    down = picture[np.minimum(y + 1, height - 1), x].astype(np.float32) - picture[np.maximum(y - 1, 0), x]
+    return float(np.minimum(np.abs(across) + np.abs(down), 60).mean())
+
+
+def _merged(boxes: list[Box]) -> list[Box]:
+    """An object that matches the scene in places comes in pieces, whose boxes overlap."""
+    merged: list[Box] = []
+    for box in sorted(boxes, key=lambda box: -box.area):
+        for index, larger in enumerate(merged):
+            if box.within(larger.grown(1.1)).area > 0.3 * box.area:
+                merged[index] = larger.joined(box)
+                break
+        else:
+            merged.append(box)
+    return merged

@@ -1,0 +1,56 @@
+"""Feature maps of a picture, (channels, rows, columns) each, finest first."""
+
+import threading
+
+import cv2
+import numpy as np
+
+from rtrecog.arrays import Floats, Image
+
+IMAGENET_MEAN = np.array([0.485, 0.456, 0.406]) * 255
+IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225]) * 255
+ORIENTATIONS = 6
+
+
+class NetworkMaps:
+    """The cut MobileNetV3. Threads may share one."""
+
+    def __init__(self, onnx: bytes) -> None:
+        self._onnx = np.frombuffer(onnx, np.uint8)
+        self._local = threading.local()
+        self._input = cv2.dnn.Image2BlobParams()
+        self._input.mean = IMAGENET_MEAN.tolist()
+        self._input.scalefactor = (1 / IMAGENET_SPREAD).tolist()
+        self._input.swapRB = True
+
+    def __call__(self, image: Image) -> list[Floats]:
+        if not hasattr(self._local, "net"):
+            self._local.net = cv2.dnn.readNetFromONNX(self._onnx)
+        net = self._local.net
+        net.setInput(cv2.dnn.blobFromImageWithParams(image, self._input))
+        maps = [output[0] for output in net.forward(net.getUnconnectedOutLayersNames())]
+        return sorted(maps, key=len)
+
+
+def classic_maps(image: Image) -> list[Floats]:
+    """One map at stride 8: gradient strength by direction at three scales, colour, and colour edges."""
+    rows, columns = image.shape[0] // 8, image.shape[1] // 8
+    half = cv2.pyrDown(image).astype(np.float32)
+    half /= half.mean() + 8
+    grey = cv2.cvtColor(half, cv2.COLOR_BGR2GRAY)
+    tints = half - grey[..., None]
+    quarter = cv2.pyrDown(grey)
+    layers = [_oriented(scale, ORIENTATIONS) for scale in (grey, quarter, cv2.pyrDown(quarter))]
+    layers += [np.maximum(tints, 0), np.maximum(-tints, 0), grey[..., None] / 4]
+    layers += [_oriented(tints[..., channel], 2) for channel in (0, 2)]
+    cells = np.dstack([cv2.resize(layer, (columns, rows), interpolation=cv2.INTER_AREA) for layer in layers])
+    return [np.sqrt(np.abs(cells)).transpose(2, 0, 1)]
+
+
+def _oriented(plane: Floats, directions: int) -> Floats:
+    """(rows, columns, directions): the strength of the gradient along each, sharpened to its own sector."""
+    gradient = np.dstack([cv2.Sobel(plane, -1, 1, 0, scale=0.25), cv2.Sobel(plane, -1, 0, 1, scale=0.25)])
+    angles = np.linspace(0, np.pi, directions, endpoint=False, dtype=np.float32)
+    along = np.abs(gradient.reshape(-1, 2) @ np.stack([np.cos(angles), np.sin(angles)]))
+    sharpened = np.maximum(along - along @ np.full((directions, 1), 0.8 / directions, np.float32), 0)
+    return np.asarray(sharpened.reshape(*plane.shape, directions))
