@@ -1,6 +1,7 @@
 """The palette, text in any script, and the few shapes that every window is made of."""
 
 from pathlib import Path
+from threading import Lock
 from typing import Literal
 
 import cv2
@@ -23,16 +24,23 @@ AMBER: Colour = (66, 180, 250)
 BLUE: Colour = (250, 180, 110)
 RED: Colour = (105, 105, 245)
 
+_TEXT_ENGINE = Lock()
+"""OpenCV crashes when two threads handle text at once, even with different font objects."""
+
 
 class Pen:
     """Writes text. The built-in font has Latin, Cyrillic, Arabic and Hebrew; `font` adds other scripts."""
 
     def __init__(self, font: Path | None = None) -> None:
-        self._plain = cv2.FontFace("sans")
-        self._foreign = _load_font(font) if font else self._plain
+        with _TEXT_ENGINE:
+            self._plain = cv2.FontFace("sans")
+            self._foreign = _load_font(font) if font else self._plain
 
     def width(self, text: str, size: int, bold: bool = False) -> int:
-        return cv2.getTextSize((0, 0), text, (0, 0), self._face(text), size, _weight(bold))[2] if text else 0
+        with _TEXT_ENGINE:
+            return (
+                cv2.getTextSize((0, 0), text, (0, 0), self._face(text), size, _weight(bold))[2] if text else 0
+            )
 
     def write(
         self,
@@ -50,7 +58,8 @@ class Pen:
         text = self.shortened(text, size, room, bold) if room else text
         back = {"left": 0.0, "centre": 0.5, "right": 1.0}[align]
         x = at[0] - round(back and back * self.width(text, size, bold))
-        cv2.putText(canvas, text, (x, at[1]), colour, self._face(text), size, _weight(bold))
+        with _TEXT_ENGINE:
+            cv2.putText(canvas, text, (x, at[1]), colour, self._face(text), size, _weight(bold))
 
     def shortened(self, text: str, size: int, room: int, bold: bool = False) -> str:
         # A file name can hold bytes that are not text, and OpenCV crashes on those.

@@ -107,6 +107,6 @@ class Outbox(EventSink):
         return False
 
     def _complain(self, complaint: str) -> None:
-        if complaint != self._complaint:
+        if complaint != self._complaint and not self._closed:
             log.warning(complaint)
         self._complaint = complaint

@@ -38,7 +38,7 @@ class _Processes(ThreadPoolExecutor):
     """A pool of one process for each worker: in a shared pool, one crash fails every job."""
 
     def __init__(self, count: int) -> None:
-        super().__init__(count)
+        super().__init__(count, initializer=_shield_children)
         self._idle: SimpleQueue[ProcessPoolExecutor] = SimpleQueue()
         for _ in range(count):
             self._idle.put(_new_pool())
@@ -57,6 +57,12 @@ class _Processes(ThreadPoolExecutor):
             self._idle.put(pool)
 
 
+def _shield_children() -> None:
+    """Ctrl-C reaches every process, but is the parent's to answer. A child inherits this from its start."""
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+
+
 def _new_pool() -> ProcessPoolExecutor:
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _prepare_worker)
 
@@ -64,7 +70,7 @@ def _new_pool() -> ProcessPoolExecutor:
 def _prepare_worker() -> None:
     from threadpoolctl import threadpool_limits
 
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent decides.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # For Windows, which has no signal mask.
     cv2.setNumThreads(1)
     threadpool_limits(1)
     Thread(target=_follow_parent, daemon=True).start()

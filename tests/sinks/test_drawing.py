@@ -1,4 +1,5 @@
 import os
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import matplotlib
@@ -71,3 +72,14 @@ def test_the_window_fits_a_laptop_whatever_it_shows(size, objects):
     canvas = dashboard(preview, result, Pen(), "30 fps", {"Q": "quit"})
     assert 520 <= canvas.shape[0] <= 700 and 900 <= canvas.shape[1] <= 1366
     assert (canvas[:, -300:] == 250).all(axis=2).any() == (objects in (1, 3))
+
+
+def test_many_threads_can_write_at_once():
+    def scribble(size):
+        for number in range(150):
+            pen.tag(canvas := blank(300, 60), f"mug {number}", (0, 60), size + number % 5, GREEN, AMBER)
+        return canvas
+
+    pen, sizes = Pen(), range(10, 26)
+    with ThreadPoolExecutor(4) as threads:
+        assert np.array_equal(list(threads.map(scribble, sizes)), list(map(scribble, sizes)))
