@@ -66,4 +66,6 @@ def _independent_rotation(white: Floats, random_state: int | None) -> Floats:
     with warnings.catch_warnings():
         # With as few samples as components it may wander among equally good rotations; any of them will do.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return np.asarray(FastICA(whiten=False, random_state=random_state).fit(white).components_)
+        # Kurtosis, one component at a time, comes nearer than log cosh to the paper's sparse code.
+        ica = FastICA(algorithm="deflation", fun="cube", whiten=False, random_state=random_state)
+        return np.asarray(ica.fit(white).components_)
