@@ -9,7 +9,7 @@ from rtrecog.arrays import Floats, unit
 from rtrecog.recognition.whitening import Whitening
 
 PROTOTYPES = 1536  # shared between the objects, so that a search costs the same with any gallery
-NEGATIVE_SHARE = 0.5
+NEGATIVE_SHARE = 0.9
 
 
 @dataclass(frozen=True, eq=False)

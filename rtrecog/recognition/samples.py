@@ -21,7 +21,7 @@ ENOUGH_VARIATIONS = 48  # a capture of few views gets more variations of each
 TURNS = 8  # places round the circle at which a view is learnt, for objects that lie at any angle
 SCENE_PARTS = 12
 STRANGERS, EMPTY_PLACES = 200, 60
-SEARCH_SIDES = (80, 96, 128)  # a search meets objects at other sizes than a crop's
+SEARCH_SIDES = (80, 96, 128, SIDE)  # a search meets objects at other sizes than a crop's
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Samples:
     varied: Floats
     """(n, turns, k, d): each view and then its variations, upright or at each of `TURNS` angles."""
     sketches: Floats
-    """(n, turns, 3, s): the first variations as a search would see them."""
+    """(n, turns, 4, s): the first variations as a search would see them."""
     angles: Floats
     """(n,): degrees on the turntable, or NaN."""
     scenes: Floats

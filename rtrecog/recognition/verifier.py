@@ -12,8 +12,8 @@ import numpy as np
 from rtrecog.arrays import Floats, Integers
 
 # The closeness that an object needs is BASE, plus shares of its best rival's and of its own usual one.
-BASE, RIVAL_SHARE, USUAL_SHARE = 0.1, 0.6, 0.25
-STEEPNESS = 16
+BASE, RIVAL_SHARE, USUAL_SHARE = 0.13, 0.5, 0.42
+STEEPNESS = 22
 USUAL_RANGE = (0.45, 0.95)
 
 

@@ -11,6 +11,7 @@ SPREAD = 0.25  # of a box's sides: the σ of the bell that stands in for an unkn
 WEIGHT_STRIDE = 4
 FINER_MAP_SHARE, COLOUR_SHARE = 0.7, 0.4
 TINT_BINS = np.linspace(-0.6, 0.6, 11, dtype=np.float32)
+SKETCH_GRID, SKETCH_SPREAD = np.linspace(0.18, 0.82, 4), 0.125  # shares of a box's sides
 PAPER_SIDE = 15
 
 
@@ -25,7 +26,8 @@ class MapSurvey:
         height, width = self._image.shape[:2]
         grid = (height // WEIGHT_STRIDE, width // WEIGHT_STRIDE)
         if place.ndim == 1:
-            weights = _bells(place[None] / WEIGHT_STRIDE, *grid)[0]
+            centre, spread = (place[:2] + place[2:] / 2) / WEIGHT_STRIDE, place[2:] * SPREAD / WEIGHT_STRIDE
+            weights = np.outer(_bells(centre[1], spread[1], grid[0]), _bells(centre[0], spread[0], grid[1]))
         else:
             weights = _resized(place, grid).astype(np.float32) + 0.02
         *finer, coarsest = (_root_moments(cells, _resized(weights, cells.shape[1:])) for cells in self._maps)
@@ -33,11 +35,14 @@ class MapSurvey:
         return unit(np.concatenate([coarsest, *(FINER_MAP_SHARE * v for v in finer), COLOUR_SHARE * colours]))
 
     def sketches(self, boxes: Floats) -> Floats:
+        """The coarsest map on a grid over each box. Unlike the vector, this tells a well-placed box from a part."""
         channels, rows, columns = self._maps[-1].shape
-        cells = self._maps[-1].reshape(channels, -1)
-        weights = _bells(boxes * (columns / self._image.shape[1]), rows, columns).reshape(len(boxes), -1)
-        first, second = _pairs(channels)
-        return unit(weights @ (cells[first] * cells[second]).T)
+        x, y, width, height = boxes.T[..., None] * (columns / self._image.shape[1])
+        down = _bells(y + height * SKETCH_GRID, height * SKETCH_SPREAD, rows)
+        across = _bells(x + width * SKETCH_GRID, width * SKETCH_SPREAD, columns)
+        by_row = down.reshape(-1, rows) @ self._maps[-1].transpose(1, 2, 0).reshape(rows, -1)
+        grid = across[:, None] @ by_row.reshape(len(boxes), -1, columns, channels)
+        return unit(grid.reshape(len(boxes), -1))
 
 
 class PixelSurvey:
@@ -69,17 +74,12 @@ def _pairs(channels: int) -> tuple[Integers, Integers]:
     return first, second
 
 
-def _bells(boxes: Floats, rows: int, columns: int) -> Floats:
-    """(boxes, rows, columns): Gaussian weights for boxes given in cells."""
-
-    def along(start: Floats, length: Floats, cells: int) -> Floats:
-        offsets = np.arange(0.5, cells) - (start + length / 2)[:, None]
-        # The floor keeps denormal numbers, which are slow, out of the products.
-        exponents = np.maximum(-0.5 * (offsets / np.maximum(SPREAD * length, 0.5)[:, None]) ** 2, -20)
-        return np.asarray(np.exp(exponents), np.float32)
-
-    x, y, width, height = boxes.T
-    return along(y, height, rows)[:, :, None] * along(x, width, columns)[:, None, :]
+def _bells(centres: Floats, spreads: Floats, cells: int) -> Floats:
+    """(..., cells): Gaussian weights along one axis of a map, summing to 1. Lengths are in cells."""
+    offsets = (np.arange(0.5, cells) - centres[..., None]) / np.maximum(spreads, 0.45)[..., None]
+    # The floor keeps denormal numbers, which are slow, out of the products.
+    weights = np.exp(np.maximum(-0.5 * offsets**2, -20), dtype=np.float32)
+    return np.asarray(weights / weights.sum(axis=-1, keepdims=True))
 
 
 def _root_moments(cells: Floats, weights: Floats) -> Floats:
