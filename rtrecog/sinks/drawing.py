@@ -25,7 +25,7 @@ BLUE: Colour = (250, 180, 110)
 RED: Colour = (105, 105, 245)
 
 _TEXT_ENGINE = Lock()
-"""OpenCV crashes when two threads handle text at once, even with different font objects."""
+"""All pens share the built-in font, and OpenCV corrupts it when two threads use it at once."""
 
 
 class Pen:

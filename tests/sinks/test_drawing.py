@@ -1,4 +1,5 @@
 import os
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -74,12 +75,19 @@ def test_the_window_fits_a_laptop_whatever_it_shows(size, objects):
     assert (canvas[:, -300:] == 250).all(axis=2).any() == (objects in (1, 3))
 
 
-def test_many_threads_can_write_at_once():
-    def scribble(size):
-        for number in range(150):
-            pen.tag(canvas := blank(300, 60), f"mug {number}", (0, 60), size + number % 5, GREEN, AMBER)
-        return canvas
+def test_one_thread_at_a_time_uses_the_font(monkeypatch):
+    """The crash that this prevents takes thousands of frames to show, so the overlap itself is watched."""
+    busy, overlaps = [], []
 
-    pen, sizes = Pen(), range(10, 26)
+    def slow(*_):
+        busy.append(None)
+        time.sleep(0.002)
+        overlaps.append(len(busy) - 1)
+        busy.pop()
+        return 0, 0, 10, 10
+
+    monkeypatch.setattr("cv2.putText", slow)
+    monkeypatch.setattr("cv2.getTextSize", slow)
     with ThreadPoolExecutor(4) as threads:
-        assert np.array_equal(list(threads.map(scribble, sizes)), list(map(scribble, sizes)))
+        list(threads.map(lambda pen: pen.banner(blank(99, 99), "mug"), [Pen() for _ in range(8)]))
+    assert set(overlaps) == {0}
