@@ -8,7 +8,7 @@ import numpy as np
 from rtrecog.arrays import Floats, Integers
 from rtrecog.evaluation.metrics import Outcome
 
-WIDTH, HEIGHT, EDGE, BINS = 480, 170, 16, 40
+WIDTH, HEIGHT, EDGE, BINS = 480, 170, 16, 30
 MOST_IN_MATRIX = 40
 
 
@@ -38,10 +38,11 @@ def histograms(wanted: tuple[str, Floats], unwanted: tuple[str, Floats], line: f
 
 def _bars(counts: Integers, kind: str) -> str:
     step = WIDTH / BINS
+    start = EDGE + (step / 2 if kind == "wanted" else 0)  # side by side, so that neither hides the other
     heights = np.maximum(counts / counts.max() * (HEIGHT - 8), 2)  # a single outlier must stay visible
     return "".join(
-        f'<rect class="{kind}" x="{EDGE + index * step:.1f}" y="{HEIGHT - heights[index]:.1f}" '
-        f'width="{step - 1:.1f}" height="{heights[index]:.1f}"><title>{counts[index]}</title></rect>'
+        f'<rect class="{kind}" x="{start + index * step:.1f}" y="{HEIGHT - heights[index]:.1f}" '
+        f'width="{step / 2 - 0.5:.1f}" height="{heights[index]:.1f}"><title>{counts[index]}</title></rect>'
         for index in np.flatnonzero(counts)
     )
 

@@ -76,7 +76,7 @@ def _headline(outcome: Outcome) -> str:
     rates: dict[str, Rate | None] = {key: getattr(outcome, key) for key in summary.RATES}
     cards = "".join(
         f"<div><h3>{summary.RATES[key].capitalize()}</h3><strong>{rate.rate:.1%}</strong>"
-        f"<p>95% interval: {rate.low:.1%} to {rate.high:.1%}</p><p>{MEANINGS[key]}</p></div>"
+        f"<p>95% interval {100 * rate.low:.1f}–{100 * rate.high:.1f}</p><p>{MEANINGS[key]}</p></div>"
         for key, rate in rates.items()
         if rate
     )
@@ -99,7 +99,8 @@ def _pairs(outcome: Outcome, picture: Picture) -> str:
     cards = "".join(
         f'<div><div class="pair">{picture(pair.first)}{picture(pair.second)}</div>'
         f"<h3>{escape(pair.first)}</h3><h3>{escape(pair.second)}</h3>"
-        f"<p>{_marked(f'mistakes: {pair.mistakes}', pair.mistakes > 0)} · margin {pair.margin:.2f}</p></div>"
+        f"<p>{_marked(f'mistakes: {pair.mistakes}', pair.mistakes > 0)}</p>"
+        f"<p>margin {pair.margin:.2f}</p></div>"
         for pair in outcome.confused_pairs()
     )
     explanation = (

@@ -13,6 +13,7 @@ threshold, unknown_label : as for the mutual subspace methods.
 """
 
 import warnings
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -46,28 +47,16 @@ def make_classifier(choice: Any, random_state: int | None = 0) -> Any:
     return clone(choice)
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class AppearanceMethod(SetClassifier):
     """Projects views onto `subspaces_`, where each class's training views form its entry in `manifolds_`."""
 
-    def __init__(
-        self,
-        *,
-        technique: Technique = "pca",
-        n_components: int | None = 20,
-        classifier: Any = None,
-        random_state: int | None = 0,
-        threshold: float | None = None,
-        unknown_label: Any = None,
-    ) -> None:
-        self.technique = technique
-        self.n_components = n_components
-        self.classifier = classifier
-        self.random_state = random_state
-        self.threshold = threshold
-        self.unknown_label = unknown_label
-
-    subspaces_: list[Components]
-    manifolds_: list[Floats]
+    technique: Technique = "pca"
+    n_components: int | None = 20
+    classifier: Any = None
+    random_state: int | None = 0
+    subspaces_: list[Components] = field(init=False)
+    manifolds_: list[Floats] = field(init=False)
 
     def project(self, views: ArrayLike) -> Floats:
         """(n, d) -> (n, components): the coordinates of one set's views, in every subspace side by side."""

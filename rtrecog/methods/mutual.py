@@ -16,6 +16,7 @@ threshold : `predict` rejects a set whose best S[t] is lower.
 unknown_label : what a rejected set is called. By default "unknown" among names and -1 among numbers.
 """
 
+from dataclasses import dataclass
 from numbers import Real
 from typing import Any, ClassVar, Literal
 
@@ -26,17 +27,17 @@ from rtrecog.methods.sets import SetClassifier, Sets, check_dimension
 from rtrecog.subspace.references import fit_references
 
 EXACT_VIEWS = 8000
-KernelName = Literal["gaussian", "linear"]
 MATCHING_PARAMETERS = ("input_dim", "n_angles", "threshold", "unknown_label")
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class MutualSubspaceMethod(SetClassifier):
     """Compares the subspace of a set with each class's by their canonical angles. Scores are S[t]."""
 
     method: ClassVar[str]
-    reference_dim: int | None
-    input_dim: int | None
-    n_angles: int | None
+    reference_dim: int | None = None
+    input_dim: int | None = None
+    n_angles: int | None = None
 
     def canonical_angles(self, X: Sets) -> list[list[Floats]]:
         """`[set][class]`: the angles in radians, smallest first, as many as the smaller subspace has axes."""
@@ -87,100 +88,28 @@ class MSM(MutualSubspaceMethod):
 
     method = "msm"
 
-    def __init__(
-        self,
-        *,
-        reference_dim: int | None = None,
-        input_dim: int | None = None,
-        n_angles: int | None = None,
-        threshold: float | None = None,
-        unknown_label: Any = None,
-    ) -> None:
-        self.reference_dim = reference_dim
-        self.input_dim = input_dim
-        self.n_angles = n_angles
-        self.threshold = threshold
-        self.unknown_label = unknown_label
 
-
+@dataclass(kw_only=True, repr=False, eq=False)
 class CMSM(MutualSubspaceMethod):
     """Constrained MSM: MSM after projecting onto the generalized difference subspace (section 2.3)."""
 
     method = "cmsm"
-
-    def __init__(
-        self,
-        *,
-        class_dim: int | None = None,
-        difference_dim: int | None = None,
-        reference_dim: int | None = None,
-        input_dim: int | None = None,
-        n_angles: int | None = None,
-        threshold: float | None = None,
-        unknown_label: Any = None,
-    ) -> None:
-        self.class_dim = class_dim
-        self.difference_dim = difference_dim
-        self.reference_dim = reference_dim
-        self.input_dim = input_dim
-        self.n_angles = n_angles
-        self.threshold = threshold
-        self.unknown_label = unknown_label
+    class_dim: int | None = None
+    difference_dim: int | None = None
 
 
+@dataclass(kw_only=True, repr=False, eq=False)
 class KMSM(MutualSubspaceMethod):
     """Kernel MSM: the subspaces come from uncentred kernel PCA (section 3.1)."""
 
     method = "kmsm"
-
-    def __init__(
-        self,
-        *,
-        sigma2: float | None = None,
-        kernel: KernelName = "gaussian",
-        landmarks: int | None = None,
-        reference_dim: int | None = None,
-        input_dim: int | None = None,
-        n_angles: int | None = None,
-        threshold: float | None = None,
-        unknown_label: Any = None,
-    ) -> None:
-        self.sigma2 = sigma2
-        self.kernel = kernel
-        self.landmarks = landmarks
-        self.reference_dim = reference_dim
-        self.input_dim = input_dim
-        self.n_angles = n_angles
-        self.threshold = threshold
-        self.unknown_label = unknown_label
+    sigma2: float | None = None
+    kernel: Literal["gaussian", "linear"] = "gaussian"
+    landmarks: int | None = None
 
 
-class KCMSM(MutualSubspaceMethod):
+@dataclass(kw_only=True, repr=False, eq=False)
+class KCMSM(KMSM, CMSM):
     """Kernel constrained MSM: MSM after projecting onto the kernel difference subspace (section 3.4)."""
 
     method = "kcmsm"
-
-    def __init__(
-        self,
-        *,
-        sigma2: float | None = None,
-        kernel: KernelName = "gaussian",
-        landmarks: int | None = None,
-        class_dim: int | None = None,
-        difference_dim: int | None = None,
-        reference_dim: int | None = None,
-        input_dim: int | None = None,
-        n_angles: int | None = None,
-        threshold: float | None = None,
-        unknown_label: Any = None,
-    ) -> None:
-        self.sigma2 = sigma2
-        self.kernel = kernel
-        self.landmarks = landmarks
-        self.class_dim = class_dim
-        self.difference_dim = difference_dim
-        self.reference_dim = reference_dim
-        self.input_dim = input_dim
-        self.n_angles = n_angles
-        self.threshold = threshold
-        self.unknown_label = unknown_label

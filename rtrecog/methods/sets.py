@@ -1,6 +1,7 @@
 """What the classifiers of sets have in common: their checks on input, and naming or rejecting a set."""
 
 from collections.abc import Iterable
+from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Self, TypeAlias
 
@@ -16,11 +17,13 @@ Sets: TypeAlias = Iterable[ArrayLike]
 """Each set is (views, features). The number of views may differ from set to set."""
 
 
+# scikit-learn reads the parameters from the generated __init__, and brings its own repr.
+@dataclass(kw_only=True, repr=False, eq=False)
 class SetClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """A classifier whose sample is a set of views. Subclasses give `_fit` and `_scores`."""
 
-    threshold: float | None
-    unknown_label: Any
+    threshold: float | None = None
+    unknown_label: Any = None
 
     def fit(self, X: Sets, y: ArrayLike) -> Self:
         """Learn one class per label, pooling the sets that share it."""
