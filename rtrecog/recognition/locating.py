@@ -49,8 +49,9 @@ class Locator:
         if self.settings.locate == "background":
             return seen
         for before in earlier:
-            worth_following = not before.outlined or self._plausible(before)
-            if worth_following and before not in seen and not self._explained(before.box, seen):
+            if before.outlined and foreground and foreground.is_clear(before.box.scaled(picture.scale)):
+                continue
+            if self._plausible(before) and before not in seen and not self._explained(before.box, seen):
                 seen += self._if_plausible(observe_near(model, picture, before.box))
         for box in self._proposals(model, picture, time, foreground, seen):
             seen += self._if_plausible(observe_near(model, picture, box))

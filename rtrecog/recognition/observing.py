@@ -23,6 +23,7 @@ NEARBY = np.array(
     + [(0, 0, 0.6, 1), (0, 0, 1, 0.6)],
     np.float32,
 )
+SIZE_BONUS = 0.06 * np.log(NEARBY[:, 2] * NEARBY[:, 3])  # or a box shrinks onto the object's plainest part
 
 
 class Picture:
@@ -98,7 +99,7 @@ def observe_near(model: Model, picture: Picture, box: Box) -> Observation:
     sides = np.array(box[2:], np.float32) * zoom
     sizes = NEARBY[:, 2:] * sides
     boxes = np.hstack([SIDE / 2 + NEARBY[:, :2] * sides.max() - sizes / 2, sizes])
-    best = boxes[np.argmax(model.finder.rate(survey.sketches(boxes)))]
+    best = boxes[np.argmax(model.finder.rate(survey.sketches(boxes)) + SIZE_BONUS)]
     found = Box(*(best / zoom).round().astype(int).tolist()).shifted(square.x, square.y)
     return _observation(model, picture, found.within(picture.box), crop, survey.vector(best), outlined=False)
 

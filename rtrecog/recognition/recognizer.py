@@ -13,7 +13,7 @@ from rtrecog.errors import UserError
 from rtrecog.recognition.locating import Locator
 from rtrecog.recognition.model import Model
 from rtrecog.recognition.observing import Observation, Picture
-from rtrecog.recognition.track import Track
+from rtrecog.recognition.track import Evidence, Track
 from rtrecog.results import Event, FrameResult, Sighting
 from rtrecog.settings import RecognitionSettings
 from rtrecog.views import Box, View
@@ -72,7 +72,7 @@ class Recognizer:
         self.model, self._outdated = model, True
         self._locator.sweep()
         for track in self._tracks:
-            track.restart(model, self.settings)
+            track.evidence = Evidence(model, self.settings)
 
     def configure(self, settings: RecognitionSettings) -> None:
         relocated = settings.locate != self.settings.locate
@@ -87,7 +87,7 @@ class Recognizer:
 
     def views_of(self, id: int) -> list[View]:
         """The views in the window of an object that is in sight, fit for the gallery."""
-        return [View(*crop) for track in self._tracks if track.id == id for crop in track.crops]
+        return [View(*crop) for track in self._tracks if track.id == id for crop in track.evidence.crops]
 
     def _region_of(self, frame: Image) -> Box:
         if (
@@ -116,14 +116,14 @@ class Recognizer:
         matched = _matched(self._tracks, observations)
         for observation in observations:
             if observation not in matched.values():
-                self._tracks.append(track := Track(self.model, self.settings, observation, time))
+                self._tracks.append(track := Track(Evidence(self.model, self.settings), observation, time))
                 matched[track] = observation
         for track in list(self._tracks):
             yield from self._advance(track, matched.get(track), time)
 
     def _advance(self, track: Track, observation: Observation | None, time: float) -> Iterator[Event]:
         was_pending = track.decision.state == "pending"
-        track.see(observation, time, self._locator.searching)
+        track.see(observation, time, self.settings.strictness, self._locator.searching)
         if track.decision.over:
             if not was_pending:
                 yield self._event("left", track)
@@ -135,8 +135,7 @@ class Recognizer:
 
     def _shown(self, track: Track) -> bool:
         """A search's guess stays unreported until it has a name."""
-        outlined = track.found and track.latest.outlined and not self._locator.searching
-        return outlined or track.decision.state != "pending"
+        return track.certain or track.decision.state != "pending"
 
     def _id(self, track: Track) -> int:
         track.id = track.id or next(self._ids)
@@ -155,7 +154,7 @@ class Recognizer:
             score=verdict.score,
             matches=verdict.matches,
             angle=verdict.angle if state == "known" else None,
-            views=tuple(crop.image for crop in track.crops),
+            views=tuple(crop.image for crop in track.evidence.crops),
         )
 
 

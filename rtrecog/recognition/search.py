@@ -18,8 +18,8 @@ LEVELS = (240, 160, 240, 352)
 SIDES = (72, 108)
 STEP = 24
 LEAST_FOREGROUND = 0.4
-MOST_BOXES = 160
-PROMISING = 0.1
+PROMISING = 0.15
+RUNNER_UP = 0.7  # of the best rating
 
 
 def propose(
@@ -40,8 +40,9 @@ def propose(
     boxes = boxes[chosen]
     ratings = model.finder.rate(model.describer.survey(shrunk(picture.image, size)).sketches(boxes))
     proposals: list[Box] = []
-    for index in np.argsort(-ratings)[:MOST_BOXES]:
-        if ratings[index] < PROMISING or len(proposals) == count:
+    least = max(PROMISING, RUNNER_UP * ratings.max())
+    for index in np.argsort(-ratings):
+        if ratings[index] < least or len(proposals) == count:
             break
         box = Box(*(boxes[index] * to_frame).round().astype(int).tolist())
         if all(box.covers(other) < 0.4 for other in proposals):

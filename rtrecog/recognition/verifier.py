@@ -14,7 +14,7 @@ from rtrecog.arrays import Floats, Integers
 # The closeness that an object needs is BASE, plus shares of its best rival's and of its own usual one.
 BASE, RIVAL_SHARE, USUAL_SHARE = 0.13, 0.5, 0.42
 STEEPNESS = 22
-USUAL_RANGE = (0.45, 0.95)
+USUAL_RANGE = (0.55, 0.95)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +43,7 @@ class Verifier:
 
 def closeness(vectors: Floats, views: Floats) -> float:
     """The mean cosine between each of `vectors` and the nearest of `views`."""
-    return float((vectors @ views.T).max(axis=1).mean())
+    return float((vectors @ views.T).max(axis=1).sum()) / len(vectors)
 
 
 def fit_verifier(views: Sequence[Floats], variations: Sequence[Floats], negatives: Floats) -> Verifier:

@@ -5,18 +5,20 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Image, Mask
+from rtrecog.arrays import Floats, Image, Integers, Mask
 from rtrecog.views import Box
 from rtrecog.vision.foreground import SMALL, changed_share, exposure_gain, foreground_mask
 
-SMALLEST_OBJECT = 0.002  # shares of the picture
+SMALLEST_OBJECT = 0.003  # shares of the picture
 SMALLEST_INTRUDER = 0.01
 OVERWHELMED = 0.6
-STILL = 0.002
+STILL = 0.001
 FOLLOWING = 1.0  # seconds for the scene to follow the daylight
+RESTING = 0.25  # seconds between examinations of a picture that has not changed
 GHOST_LIFE = 0.4  # seconds
 SETTLING, FURNITURE_AFTER = 0.5, 10.0  # seconds of stillness
-GHOST_EDGES = 0.7
+GHOST_EDGES = 0.7  # the picture's edges along a contour over the scene's, under which the thing has gone
+FAINTEST_EDGE = 15  # grey levels; the rim of a patch of light is fainter
 SHADOW_ROOM = np.ones((17, 17), np.uint8)
 
 
@@ -30,6 +32,9 @@ class Foreground:
     relearnt: bool = False
     """The scene has just been taken as it is, with whatever objects are in it."""
 
+    def is_clear(self, box: Box) -> bool:
+        return not self.relearnt and not self.mask[box.within(Box.of(self.mask)).slices].any()
+
 
 class Background:
     """Works on a small picture. Whatever stands free stays foreground, however long it is still."""
@@ -39,10 +44,18 @@ class Background:
         self._previous = image
         self._time = self._moved_at = self._ghostless_at = time
         self._covered = 0.0
+        self._latest: Foreground | None = None
 
     def update(self, image: Image, time: float) -> Foreground:
         if changed_share(image, self._previous) > STILL:
             self._previous, self._moved_at = image, time
+        elif self._latest and not self._latest.relearnt and time - self._time < RESTING:
+            return self._latest
+        self._latest = self._examine(image, time)
+        self._time = time
+        return self._latest
+
+    def _examine(self, image: Image, time: float) -> Foreground:
         mask = self._mask(image)
         things, intruders, ghosts = self._sorted_regions(image, mask)
         still_for = time - self._moved_at
@@ -84,20 +97,28 @@ class Background:
         return cv2.warpAffine(self._scene, shift, image.shape[1::-1], now, borderMode=cv2.BORDER_TRANSPARENT)
 
     def _sorted_regions(self, image: Image, mask: Mask) -> tuple[list[Mask], list[Mask], list[Mask]]:
-        """Contours of what stands free, of what reaches in, and of the holes left by what has gone."""
+        """Contours of what stands free, of what reaches in, and of mere patches of light and gaps left behind."""
         things, intruders, ghosts = [], [], []
         inner = Box(1, 1, mask.shape[1] - 2, mask.shape[0] - 2)
         for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
             box = Box(*cv2.boundingRect(contour))
-            if box.area < SMALLEST_OBJECT * mask.size / 2:
+            if box.area < SMALLEST_OBJECT * mask.size:
                 continue
-            if _edges(image, contour) < GHOST_EDGES * _edges(self._scene, contour):
+            if self._is_ghost(image, contour):
                 ghosts.append(contour)
             elif box.within(inner) != box:
                 intruders.append(contour)
             else:
                 things.append(contour)
         return things, intruders, ghosts
+
+    def _is_ghost(self, image: Image, contour: Mask) -> bool:
+        points = contour[:, 0]
+        points = points[((points > 0) & (points < np.subtract(image.shape[1::-1], 1))).all(axis=1)]
+        if not len(points):
+            return False
+        now, before = _gradients(image, points), _gradients(self._scene, points)
+        return _strength(now) < GHOST_EDGES * _strength(before) or _strength(now - before) < FAINTEST_EDGE
 
     def _follow(self, image: Image, mask: Mask, time: float) -> None:
         """Take on the exposure everywhere, and slow changes wherever no object or its shadow is."""
@@ -106,20 +127,21 @@ class Background:
             self._scene = cv2.min(cv2.transform(self._scene, np.diag(gain)), (255, 255, 255, 0))
         rate = 1 - np.exp((self._time - time) / FOLLOWING)
         cv2.accumulateWeighted(image, self._scene, rate, ~cv2.dilate(mask, SHADOW_ROOM))
-        self._time = time
 
     def _absorb(self, image: Image, contours: list[Mask]) -> None:
         places = cv2.drawContours(np.zeros(image.shape[:2], np.uint8), contours, -1, 255, cv2.FILLED)
         cv2.accumulateWeighted(image, self._scene, 1, cv2.dilate(places, SMALL, iterations=2))
 
 
-def _edges(picture: Image, contour: Mask) -> float:
-    """How clearly `picture` shows an edge along the contour."""
-    x, y = contour[:, 0].T
-    height, width = picture.shape[:2]
-    across = picture[y, np.minimum(x + 1, width - 1)].astype(np.float32) - picture[y, np.maximum(x - 1, 0)]
-    down = picture[np.minimum(y + 1, height - 1), x].astype(np.float32) - picture[np.maximum(y - 1, 0), x]
-    return float(np.minimum(np.abs(across) + np.abs(down), 60).mean())
+def _gradients(picture: Image, points: Integers) -> Floats:
+    """(2, points, channels): across and down."""
+    x, y = points.T
+    return np.asarray(picture[[y, y + 1], [x + 1, x]].astype(np.float32) - picture[[y, y - 1], [x - 1, x]])
+
+
+def _strength(gradients: Floats) -> float:
+    """Capped, so that a few strong edges of the clutter do not stand for a whole contour."""
+    return float(np.abs(gradients).sum(axis=0).max(axis=1).clip(max=60).mean())
 
 
 def _merged(boxes: list[Box]) -> list[Box]:
