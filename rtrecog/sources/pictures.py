@@ -16,8 +16,8 @@ if TYPE_CHECKING:
 
 HEIC_SUFFIXES = {".heic", ".heif"}
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
-SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm", ".avif",
-            *HEIC_SUFFIXES}  # fmt: skip
+SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm",
+            ".avif", *HEIC_SUFFIXES}  # fmt: skip
 BEHIND_TRANSPARENT = 128
 
 

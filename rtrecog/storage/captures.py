@@ -18,10 +18,11 @@ from rtrecog.views import Capture, View
 
 RECORD = "capture.json"
 VIEW, MASK, SCENE = "view-{:03}.jpg", "view-{:03}-mask.png", "scene-{}.jpg"
+FULL_COLOUR = cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444
 ENCODINGS = {
-    ".jpg": [cv2.IMWRITE_JPEG_QUALITY, 95, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444],
+    ".jpg": [cv2.IMWRITE_JPEG_QUALITY, 95, *FULL_COLOUR],
     ".png": [cv2.IMWRITE_PNG_BILEVEL, 1],
-}  # fmt: skip
+}
 
 
 class ViewRecord(BaseModel, defer_build=True):

@@ -162,7 +162,7 @@ def _captures_in(folder: Path) -> list[StoredCapture]:
     name = name_of(folder.name)
     if name is None:
         raise UserError(
-            f"{folder} is not a folder that rtrecog made. Move it out of the gallery, or give it its old name "
-            "back; `rtrecog import` adds photos and `rtrecog objects rename` renames."
+            f"{folder} is not a folder that rtrecog made. Move it out of the gallery, or give it its old "
+            "name back; `rtrecog import` adds photos and `rtrecog objects rename` renames."
         )
     return [StoredCapture(name, numbered) for numbered in _numbered(folder)]

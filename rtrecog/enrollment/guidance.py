@@ -1,0 +1,63 @@
+"""What a capture tells the person at the camera."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+
+from rtrecog.arrays import Image, Integers, Mask
+from rtrecog.enrollment.shapes import box_of, touches_edge
+from rtrecog.views import Box
+
+Stage = Literal["settling", "learning", "waiting", "capturing", "done"]
+
+SMALLEST = 0.14  # of the picture's shorter side
+DARKEST = 55  # grey level that the object's brighter parts should reach
+
+CUT_OFF = "The object is cut off: move it towards the middle, or farther away."
+TOO_SMALL = "The object is small in the picture: bring it closer."
+TOO_DARK = "The object is too dark: add some light."
+NOT_MOVING = "The object is not moving, or looks the same all round: turn it, or finish now."
+
+
+@dataclass(frozen=True)
+class Guidance:
+    """Places are in the pixels of the frame that was fed."""
+
+    stage: Stage
+    text: str
+    """What to do now."""
+    warning: str | None = None
+    outline: tuple[Integers, ...] = ()
+    """Closed curves round the object, each (points, 2)."""
+    guide: Box | None = None
+    """Where to hold the object."""
+    coverage: float = 0.0
+    """From 0 to 1. On a free-running turntable it is an estimate until the turn is seen to close."""
+    thumbnails: tuple[Image, ...] = ()
+    """The views kept so far."""
+
+    @property
+    def done(self) -> bool:
+        return self.stage == "done"
+
+
+def fault_in(glance: Image, mask: Mask, guide: Box | None = None) -> str | None:
+    """What is wrong with how the object appears, if anything."""
+    if not mask.any():
+        return None
+    box = box_of(mask)
+    if touches_edge(mask[guide.slices] if guide else mask):
+        return CUT_OFF
+    if max(box.width, box.height) < SMALLEST * min(mask.shape):
+        return TOO_SMALL
+    return TOO_DARK if np.percentile(glance[mask > 0].max(axis=1), 90) < DARKEST else None
+
+
+def curves(mask: Mask, area: Box) -> tuple[Integers, ...]:
+    """The mask's outlines in the frame, given the area of the frame that the mask covers."""
+    found, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    scale = area.width / mask.shape[1]
+    smooth = (cv2.approxPolyDP(curve, 0.7, True)[:, 0] for curve in found)
+    return tuple(((curve + 0.5) * scale + (area.x, area.y)).astype(np.int32) for curve in smooth)
