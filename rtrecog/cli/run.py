@@ -94,7 +94,7 @@ class _Run:
         self._playback, self._pen, self._stop = stretch(start, end), Pen(settings.outputs.font), Stop()
         self._model_file = ModelFile(places.model)
         model = self._model_file.load()
-        self._recognizer = model and Recognizer(model, settings.recognition)
+        self._recognizer = Recognizer(model, settings.recognition) if model else None
         say(f"Model: {places.model} ({counted(len(model.names) if model else 0, 'object')})")
 
     def single(self, spec: str, no_window: bool) -> None:
@@ -128,9 +128,12 @@ class _Run:
             raise Exit(128 + signals[0])
 
     def _viewer(self, station: Station) -> Sink:
+        from rtrecog.station.teaching import Teacher
         from rtrecog.station.viewer import Viewer
 
-        return Viewer(station, self._pen)
+        return Viewer(
+            station, self._pen, Teacher(self._places, self._settings) if station.source.live else None
+        )
 
     def _open_sinks(self, held: ExitStack, origin: Origin) -> list[Sink]:
         sinks = self._outputs.open(self._settings.outputs, origin, self._pen, self._stop)

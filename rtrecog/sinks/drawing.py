@@ -1,5 +1,6 @@
 """The palette, text in any script, and the few shapes that every window is made of."""
 
+from io import BytesIO
 from pathlib import Path
 from threading import Lock
 from typing import Literal
@@ -79,10 +80,12 @@ class Pen:
         rounded(canvas, Box(x, y, width, height), fill, size // 3)
         self.write(canvas, text, (x + pad, y + round(size * 1.2)), size, ink, bold=True)
 
-    def banner(self, canvas: Image, text: str, size: int = 16, ink: Colour = TEXT) -> None:
-        """A message at the foot of the picture."""
+    def banner(self, canvas: Image, text: str, size: int = 16, ink: Colour = TEXT, top: bool = False) -> None:
+        """A message at the foot of the picture, or at its top."""
         x = (canvas.shape[1] - self.width(text, size, bold=True)) // 2 - round(size * 0.55)
-        self.tag(canvas, text, (x, canvas.shape[0] - size), size, BACKGROUND, ink)
+        self.tag(
+            canvas, text, (x, round(2.7 * size) if top else canvas.shape[0] - size), size, BACKGROUND, ink
+        )
 
     def _face(self, text: str) -> cv2.FontFace:
         return self._plain if text.isascii() else self._foreign
@@ -96,7 +99,7 @@ def _load_font(path: Path) -> cv2.FontFace:
     from PIL import ImageFont  # OpenCV accepts any file as a font, and then draws nothing of it.
 
     try:
-        ImageFont.truetype(path.expanduser().open("rb"))
+        ImageFont.truetype(BytesIO(path.expanduser().read_bytes()))
     except OSError:
         raise UserError(f"Cannot read {path} as a font: set outputs.font to a .ttf or .otf file.") from None
     return cv2.FontFace(str(path.expanduser()))

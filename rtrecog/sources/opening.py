@@ -47,8 +47,11 @@ def stretch(start: float | None, end: float | None) -> Playback:
 
 def is_recording(spec: str) -> bool:
     """Neither a camera nor an address. Write `./0` for a file or folder that is named like a camera."""
-    camera = spec.isdecimal() or spec.startswith(("/dev/video", "/dev/v4l/"))
-    return not (camera or is_address(spec) or Path(spec).is_char_device())
+    return not is_address(spec) and not is_camera(spec)
+
+
+def is_camera(spec: str) -> bool:
+    return spec.isdecimal() or spec.startswith(("/dev/video", "/dev/v4l/")) or Path(spec).is_char_device()
 
 
 def open_recording(path: Path, camera: CameraSettings, playback: Playback) -> Source:

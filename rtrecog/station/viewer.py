@@ -7,13 +7,14 @@ from time import monotonic
 from rtrecog.arrays import Image
 from rtrecog.results import FrameResult
 from rtrecog.sinks.dashboard import SMALLEST, dashboard, preview_scale
-from rtrecog.sinks.drawing import AMBER, Pen, blank
+from rtrecog.sinks.drawing import AMBER, TEXT, Colour, Pen, blank
 from rtrecog.sinks.narration import timestamp
 from rtrecog.sinks.overlay import annotate
 from rtrecog.sinks.sink import Sink
 from rtrecog.sinks.window import Window
 from rtrecog.sources.frame import Frame
 from rtrecog.station.loop import Station
+from rtrecog.station.teaching import NAMING_KEYS, Teacher
 
 REDRAW_SECONDS = 1 / 70
 KEY_SECONDS = 0.05
@@ -26,7 +27,8 @@ class Viewer(Sink):
     A pause holds a recording. On a camera it holds only the picture, and the other sinks go on.
     """
 
-    def __init__(self, station: Station, pen: Pen) -> None:
+    def __init__(self, station: Station, pen: Pen, teacher: Teacher | None = None) -> None:
+        self._teacher = teacher
         self._station, self._source, self._pen = station, station.source, pen
         self._window = Window(f"rtrecog: {Path(self._source.name).name or self._source.name}")
         self._shown = Frame(blank(*SMALLEST), 0, 0.0), FrameResult(0, 0.0)
@@ -40,6 +42,8 @@ class Viewer(Sink):
         if not self._source.live:
             self._wait_for(frame.time)
         self._arrivals.append(monotonic())
+        if self._teacher:
+            self._teacher.feed(frame)
         if not self._paused or self._stepping:
             self._shown, self._stepping = (frame, result), False
         if self._paused or monotonic() - self._drawn > REDRAW_SECONDS:
@@ -50,6 +54,8 @@ class Viewer(Sink):
 
     def close(self) -> None:
         self._window.close()
+        if self._teacher:
+            self._teacher.close()
 
     def _wait_for(self, time: float) -> None:
         """Hold a frame back until it is due, or through a pause. One that is late resets the clock."""
@@ -66,28 +72,53 @@ class Viewer(Sink):
 
     def _draw(self, wait: float = 0.0) -> None:
         self._drawn = monotonic()
+        if self._teacher and self._teacher.naming:
+            wait = KEY_SECONDS  # Of the keys pressed between two waits, OpenCV keeps only the last.
         self._press(self._window.show(self._picture(), wait))
 
     def _picture(self) -> Image:
-        frame, result = self._shown
-        picture = annotate(frame.image, result, self._pen, preview_scale(frame.image), self._source.mirrored)
-        if not self._arrivals:
-            self._pen.banner(picture, "Starting...")
-        elif self._source.live and monotonic() - self._arrivals[-1] > LOST_AFTER:
-            self._pen.banner(picture, "No picture from the camera. Trying to reconnect...", ink=AMBER)
+        (frame, result), mirrored = self._shown, self._source.mirrored
+        guided = self._teacher.capture_view(frame.image, self._pen, mirrored) if self._teacher else None
+        if guided is not None and not self._lost():
+            return guided
+        picture = annotate(frame.image, result, self._pen, preview_scale(frame.image), mirrored)
+        if banner := self._banner():
+            self._pen.banner(picture, banner[0], ink=banner[1], top=True)
         return dashboard(picture, result, self._pen, self._status(frame), self._keys())
 
+    def _lost(self) -> bool:
+        return self._source.live and bool(self._arrivals) and monotonic() - self._arrivals[-1] > LOST_AFTER
+
+    def _banner(self) -> tuple[str, Colour] | None:
+        if not self._arrivals:
+            return "Starting...", TEXT
+        if self._lost():
+            return "No picture from the camera. Trying to reconnect...", AMBER
+        return self._teacher.banner() if self._teacher else None
+
     def _status(self, frame: Frame) -> str:
-        span = self._arrivals[-1] - self._arrivals[0] if self._arrivals else 0.0
+        span = self._arrivals[-1] - self._arrivals[0] if self._arrivals and not self._lost() else 0.0
         rate = f"{(len(self._arrivals) - 1) / span:.0f} fps" if span else "- fps"
         place = "live" if self._source.live else f"{timestamp(frame.time)}    frame {frame.number}"
         return f"{'paused' if self._paused else rate}    {place}"
 
     def _keys(self) -> dict[str, str]:
-        return {"Space": "play" if self._paused else "pause", "N": "step", "B": "empty scene", "Q": "quit"}
+        if self._teacher and self._teacher.naming:
+            return NAMING_KEYS
+        playing = {"Space": "play" if self._paused else "pause", "N": "step"}
+        return playing | ({"E": "enroll"} if self._teacher else {}) | {"B": "empty scene", "Q": "quit"}
 
     def _press(self, key: str | None) -> None:
-        match (key or "").lower():
+        if self._window.closed:
+            self._station.stop()
+        elif key and self._teacher and self._teacher.takes_keys:
+            self._teacher.press(key)
+        elif key:
+            self._command(key.lower())
+
+    def _command(self, key: str) -> None:
+        recognizer = self._station.recognizer
+        match key:
             case "q" | "escape":
                 self._station.stop()
             case " ":
@@ -95,5 +126,8 @@ class Viewer(Sink):
                 self._arrivals = deque([monotonic()], maxlen=self._arrivals.maxlen)
             case "n":
                 self._paused = self._stepping = True
-            case "b" if self._station.recognizer:
-                self._station.recognizer.relearn_background()
+            case "b" if recognizer:
+                recognizer.relearn_background()
+            case "e" if self._teacher:
+                self._paused = False
+                self._teacher.begin(recognizer.model if recognizer else None)

@@ -6,6 +6,8 @@ import subprocess
 
 import pytest
 
+from rtrecog.storage.gallery import Gallery
+from tests.rigs.desktop import press, window
 from tests.rigs.processes import RTRECOG, Watched, mediamtx, mosquitto, until
 from tests.rigs.subscriber import subscriber
 from tests.rigs.webcam import Webcam
@@ -91,6 +93,35 @@ def test_a_webcam_survives_an_unplug_a_stall_a_freeze_and_a_change_of_size(model
             assert process.ended(signal.SIGTERM) == 0
     times = [line["time"] for line in process.records]
     assert times == sorted(times)
+
+
+def test_an_object_is_enrolled_from_a_webcam_and_then_recognised_from_it(webcam, tmp_path):
+    places = ["--gallery", tmp_path / "gallery", "--model", tmp_path / "model.npz", "--features", "classic"]
+    with Watched(*RTRECOG, "enroll", "juice", *places, env=webcam.environment) as enrolling:
+        until(lambda: enrolling.said("Put the object") or enrolling.poll())
+        webcam.film(showing("carton"))
+        assert enrolling.ended() == 0
+    webcam.film(empty())
+    with station(tmp_path / "model.npz", webcam=webcam) as process:
+        sees(process)
+        webcam.film(showing("carton"))
+        sees(process, "juice")
+
+
+def test_an_object_is_enrolled_by_a_key_while_the_run_goes_on(display, webcam, tmp_path):
+    with station(teach(tmp_path, "mug"), "--gallery", tmp_path / "gallery", webcam=webcam) as process:
+        sees(process)
+        window()
+        for key in "e", "q", "t", "Return":  # Q is a letter here. A result between keys shows each was taken.
+            press(key)
+            sees(process)
+        asked = json.loads(process.out[-1])["time"] + 5  # It learns the empty scene first.
+        until(lambda: json.loads(process.out[-1])["time"] > asked)
+        webcam.film(showing("carton"))
+        sees(process, "qt")
+        press("q")
+        assert process.ended() == 0
+    assert Gallery(tmp_path / "gallery").names() == ["mug", "qt"]
 
 
 def test_mosquitto_hears_each_visit_once_and_then_the_last_will(model, webcam, tmp_path):

@@ -5,6 +5,7 @@ import sys
 
 import pytest
 
+from tests.rigs.desktop import press, window
 from tests.rigs.processes import Watched, until
 
 pytestmark = pytest.mark.rig
@@ -27,17 +28,6 @@ with Viewer(station, Pen()) as viewer:
     station.sinks += [viewer, Printer()]
     station.run()
 """
-
-
-def window():
-    search = ["xdotool", "search", "--sync", "--onlyvisible", "--name", "^rtrecog"]
-    found = subprocess.check_output(search, text=True, timeout=60).split()[0]
-    subprocess.run(["xdotool", "windowactivate", "--sync", found], check=True, timeout=60)
-    return found
-
-
-def press(*keys):
-    subprocess.run(["xdotool", "key", "--delay", "150", *keys], check=True)
 
 
 def test_a_recording_plays_no_faster_than_it_was_filmed(display):
