@@ -32,7 +32,7 @@ def capture_clip(frames: Iterable[Frame], settings: EnrollmentSettings) -> Captu
     backwards = [shot._replace(time=-shot.time) for shot in reversed(shots)]
     return (
         _after_arrival(shots, glances, settings)
-        or _after_arrival(backwards, glances[::-1], settings)
+        or _after_arrival(backwards, glances[::-1], settings, may_be_held=False)
         or _never_absent(shots, glances, settings)
     )
 
@@ -52,7 +52,9 @@ def _thinned(frames: Iterable[Frame]) -> list[Shot]:
     return shots
 
 
-def _after_arrival(shots: list[Shot], glances: list[Image], settings: EnrollmentSettings) -> Capture | None:
+def _after_arrival(
+    shots: list[Shot], glances: list[Image], settings: EnrollmentSettings, may_be_held: bool = True
+) -> Capture | None:
     arrival = _arrival(shots, glances)
     if arrival is None:
         return None
@@ -62,6 +64,8 @@ def _after_arrival(shots: list[Shot], glances: list[Image], settings: Enrollment
     masks = _standing_outlines(scene, glances, present, settings)
     if masks:
         take = BenchTake(scene, settings.views)
+    elif not may_be_held:
+        return None
     else:
         take = HandTake(scene, settings.views)
         chosen = present[:: max(1, len(present) // (2 * settings.views))]
@@ -86,7 +90,7 @@ def _arrival(shots: list[Shot], glances: list[Image]) -> tuple[int, list[int]] |
     if level < LEAST_OBJECT or _camera_moves(scene, spread([glances[index] for index in present], 9)):
         return None
     first = int(present[0])
-    if jump and first >= jump and novelty[jump] > 0.12 * level:
+    if jump and novelty[jump] > max(0.12 * level, 2 * novelty[jump - 1]):
         return jump, _while_there(novelty, jump, level)
     # Otherwise a hand must have brought it: an object that only turns also shows new colours.
     reach = (scene.newcomer(glance) for glance in spread(glances[: first + len(present) // 4 + 1], 40))
@@ -99,11 +103,12 @@ def _arrival(shots: list[Shot], glances: list[Image]) -> tuple[int, list[int]] |
 def _cut_in(glances: list[Image]) -> int | None:
     """The frame in which something is suddenly there: a change far beyond those before it, and after."""
     steps = np.array([share(difference(*pair) > 2 * NOISE) for pair in pairwise(glances)])
-    surprise = steps - 2 * np.maximum.accumulate([0, *steps[:-1]])
+    surprise = steps - 2 * np.maximum.accumulate([steps[1] / 2, *steps[:-1]])
+    surprise[steps < 0.4 * steps.max()] = 0
     index = int(surprise.argmax())
     later = steps[index + 1 :]
     later = later[later > 0.05 * steps[index]]
-    sudden = surprise[index] > LEAST_OBJECT and (len(later) < 3 or steps[index] > 1.5 * np.median(later))
+    sudden = surprise[index] > LEAST_OBJECT and (len(later) < 3 or steps[index] > 1.3 * np.median(later))
     return index + 1 if sudden else None
 
 

@@ -59,6 +59,11 @@ class Session:
         self._told = False
         self._last = Guidance("settling", "Keep the object out of view while the exposure settles.")
 
+    @property
+    def seconds_per_turn(self) -> float | None:
+        """Known once a free-running turntable has been seen to go all the way round."""
+        return self._bench.meter.period if isinstance(self._bench, BenchTake) else None
+
     def advance(self) -> None:
         """The space bar: a step has been made by hand, or the object is being held up now."""
         if isinstance(self._bench, SteppedTake):
