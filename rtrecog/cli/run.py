@@ -87,6 +87,8 @@ def run(
 
 
 class _Run:
+    """What a single run and a batch share: the settings, the model and the outputs."""
+
     def __init__(
         self, settings: Settings, places: Locations, outputs: Outputs, start: float | None, end: float | None
     ) -> None:
@@ -115,13 +117,9 @@ class _Run:
                 settings=self._settings.recognition,
                 stop=self._stop,
             )
-            if windowed:
-                station.sinks.append(held.enter_context(self._viewer(station)))
-            elif not self._outputs.use_standard_output:
-                backlog = self._settings.outputs.backlog if source.live else None
-                station.sinks.append(
-                    held.enter_context(Changes(open_lines(STANDARD_OUTPUT, self._stop, backlog)))
-                )
+            if windowed or not self._outputs.use_standard_output:
+                shown = self._viewer(station) if windowed else self._changes(source.live)
+                station.sinks.append(held.enter_context(shown))
             station.run(silently if windowed else progress)
         say(str(summary))
         if signals and not source.live:  # A signal is how a camera's run ends; a recording's is cut short.
@@ -131,8 +129,12 @@ class _Run:
         from rtrecog.station.teaching import Teacher
         from rtrecog.station.viewer import Viewer
 
-        return Viewer(
-            station, self._pen, Teacher(self._places, self._settings) if station.source.live else None
+        teacher = Teacher(self._places, self._settings) if station.source.live else None
+        return Viewer(station, self._pen, teacher)
+
+    def _changes(self, live: bool) -> Sink:
+        return Changes(
+            open_lines(STANDARD_OUTPUT, self._stop, self._settings.outputs.backlog if live else None)
         )
 
     def _open_sinks(self, held: ExitStack, origin: Origin) -> list[Sink]:
@@ -150,12 +152,13 @@ class _Run:
         origin, read = Origin(specs[0]), 0
         with pool as (executor, count), stopping_on_signals(self._stop) as signals, ExitStack() as held:
             sinks = self._open_sinks(held, origin)
-            for report in progress(reports(jobs, executor, count, self._stop), "Recordings", len(jobs)):
+            for report in progress(
+                reports(jobs, executor, count, self._stop, sinks), "Recordings", len(jobs)
+            ):
                 origin.name, summary = report.name, Summary(report.name)
                 report.pass_on([summary, *sinks])
-                say(
-                    "\n".join([*report.warnings, f"Failed: {report.error}" if report.error else str(summary)])
-                )
+                outcome = f"Failed: {report.error}" if report.error else str(summary)
+                say("\n".join([*report.warnings, outcome]))
                 read += not report.error
         if signals:
             say(f"Stopped after {read} of {len(jobs)} recordings.")

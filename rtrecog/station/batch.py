@@ -75,8 +75,10 @@ def replay(job: Job) -> Report:
     return report
 
 
-def reports(jobs: Iterable[Job], executor: Executor, workers: int, stop: Stop) -> Iterator[Report]:
-    """A report for each job, in the jobs' order, until a stop is requested."""
+def reports(
+    jobs: Iterable[Job], executor: Executor, workers: int, stop: Stop, sinks: Sequence[Sink] = ()
+) -> Iterator[Report]:
+    """A report for each job, in the jobs' order, until a stop is requested. `sinks` idle meanwhile."""
     submitted = ((job, executor.submit(replay, job)) for job in jobs)
     under_way = deque(islice(submitted, AHEAD * workers))
     while under_way and not stop.requested:
@@ -87,6 +89,8 @@ def reports(jobs: Iterable[Job], executor: Executor, workers: int, stop: Stop) -
             yield _outcome(job, future)
         else:
             wait([future], PATIENCE)
+            for sink in sinks:
+                sink.idle()
 
 
 def _outcome(job: Job, future: Future[Report]) -> Report:

@@ -15,7 +15,7 @@ from threading import Thread
 
 import pytest
 
-RTRECOG = [sys.executable, "-c", "import sys; from rtrecog.cli.app import main; sys.exit(main())"]
+RTRECOG = [sys.executable, "-c", "from rtrecog.cli.program import program; program()"]
 
 
 def until(condition, seconds=60):
