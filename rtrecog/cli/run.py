@@ -45,9 +45,7 @@ SOURCE_HELP = (
 
 
 def run(
-    recordings: Annotated[
-        list[str] | None, Argument(metavar="[SRC]...", help="The same as --source.")
-    ] = None,
+    recordings: Annotated[list[str] | None, Argument(metavar="SRC", help="The same as --source.")] = None,
     source: Annotated[list[str] | None, Option(metavar="SRC", help=SOURCE_HELP)] = None,
     no_window: NoWindowOption = False,
     jsonl: Annotated[Path | None, Option(metavar="FILE|-", help="Write a JSON line for each frame.")] = None,

@@ -1,5 +1,6 @@
 """Results in words: each change as it happens, and a closing summary."""
 
+import sys
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -27,9 +28,10 @@ class Changes(EventSink):
 
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
+        self._wipe = "\r\x1b[K" if sys.stdout.isatty() else ""  # A progress bar may be on the line.
 
     def write(self, frame: Frame, result: FrameResult) -> None:
-        self._lines.write("".join([_sentence(event) for event in result.events]))
+        self._lines.write("".join([self._wipe + _sentence(event) for event in result.events]))
 
     def idle(self) -> None:
         self._lines.write("")
