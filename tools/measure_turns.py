@@ -2,7 +2,7 @@
 
 python tools/measure_turns.py DATA/coil-100
 
-Each object is filmed at three speeds and in both directions, from a random angle and a little off centre.
+Each object is filmed at three speeds and in both directions, from a random angle, centred or a little off.
 COIL-100 has a photo every 5°, so the frames between are blends of two; noise and JPEG loss are added.
 """
 
@@ -34,6 +34,7 @@ def film(photos: list[Image], seconds: float, rng: np.random.Generator) -> Itera
     """An empty stage, then the object for three turns; negative seconds turn it the other way."""
     stage = np.full((240, 320, 3), np.median([photo[0, 0] for photo in photos], axis=0), np.uint8)
     noise, start = rng.normal(0, 2.5, (480, 320, 3)).astype(np.int16), rng.random()
+    wobble = rng.choice([0, 8])
     for number in count():
         time, image = number / FPS, stage.copy()
         if time > EMPTY_SECONDS + 3 * abs(seconds):
@@ -42,7 +43,7 @@ def film(photos: list[Image], seconds: float, rng: np.random.Generator) -> Itera
             turns = start + time / seconds
             index, blend = divmod(72 * turns, 1)
             first, second = photos[int(index) % 72], photos[int(index + 1) % 72]
-            x = 96 + round(6 * np.sin(2 * np.pi * turns))
+            x = 96 + round(wobble * np.sin(2 * np.pi * turns))
             image[56:184, x : x + 128] = cv2.addWeighted(first, 1 - blend, second, blend, 0)
         image = cv2.add(image, noise[(row := rng.integers(240)) : row + 240], dtype=cv2.CV_8U)
         lossy = cv2.imdecode(cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, 80])[1], cv2.IMREAD_COLOR)

@@ -11,7 +11,7 @@ from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.enrollment.backdrop import backdrop_mask
 from rtrecog.enrollment.framing import framed
 from rtrecog.enrollment.keeping import Keeper, Shot
-from rtrecog.enrollment.scene import GLANCE, LEAST_OBJECT, LONGEST_SIDE, Scene, spread
+from rtrecog.enrollment.scene import GLANCE, LEAST_OBJECT, LONGEST_SIDE, Scene, outlined_only_in, spread
 from rtrecog.enrollment.shapes import as_mask, box_of, fitted, main_part, rim, share, solid, touches_edge
 from rtrecog.enrollment.takes import BenchTake, HandTake, is_standing, may_stand, place_in
 from rtrecog.enrollment.turning import TurnMeter
@@ -101,15 +101,15 @@ def _arrival(shots: list[Shot], glances: list[Image]) -> tuple[int, list[int]] |
 
 
 def _cut_in(glances: list[Image]) -> int | None:
-    """The frame in which something is suddenly there: a change far beyond those before it, and after."""
-    steps = np.array([share(difference(*pair) > 2 * NOISE) for pair in pairwise(glances)])
+    """The frame in which something is suddenly there, as opposed to one in which it has turned."""
+    changes = [as_mask(difference(*pair) > 2 * NOISE) for pair in pairwise(glances)]
+    steps = np.array([share(change) for change in changes])
     surprise = steps - 2 * np.maximum.accumulate([steps[1] / 2, *steps[:-1]])
-    surprise[steps < 0.4 * steps.max()] = 0
-    index = int(surprise.argmax())
-    later = steps[index + 1 :]
-    later = later[later > 0.05 * steps[index]]
-    sudden = surprise[index] > LEAST_OBJECT and (len(later) < 3 or steps[index] > 1.3 * np.median(later))
-    return index + 1 if sudden else None
+    index = int(np.where(steps > 0.2 * steps.max(), surprise, 0).argmax())
+    later = steps[index + 1 :][steps[index + 1 :] > 0.05 * steps[index]]
+    unmatched = len(later) < 3 or steps[index] > 1.5 * np.median(later)
+    gained = outlined_only_in(glances[index + 1], glances[index], solid(changes[index], 2))
+    return index + 1 if surprise[index] > LEAST_OBJECT and (unmatched or gained) else None
 
 
 def _while_there(novelty: Floats, first: int, level: float) -> list[int]:

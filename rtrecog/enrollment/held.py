@@ -15,13 +15,13 @@ import numpy as np
 from rtrecog.arrays import Floats, Image, Integers, Mask
 from rtrecog.enrollment.colours import BINS, UNSEEN, colour_codes, count_colours, density
 from rtrecog.enrollment.scene import LEAST_OBJECT, Scene
-from rtrecog.enrollment.shapes import as_mask, bell, disc, main_part, share, solid, strongest
+from rtrecog.enrollment.shapes import as_mask, bell, disc, hull, main_part, share, solid, strongest
 from rtrecog.views import Box
 from rtrecog.vision.foreground import NOISE, difference
 
 UNCHANGED = (0.15 * np.exp(-0.5 * (np.arange(256) / 4.5) ** 2)).astype(np.float32)
 SHIFTS = [(down, across) for down in (-3, 0, 3) for across in (-6, -3, 0, 3, 6)]  # as a head moves
-SHIFTED = np.float32(0.15)
+SHIFTED = np.float32(0.04)
 SUREST = 3.0  # the most log odds that one pixel's colour may carry
 EDGE = 14.0  # grey levels between neighbours at which they stop pulling together
 SMOOTH = 12  # grey levels that a wall or a sleeve varies by within three pixels
@@ -140,10 +140,10 @@ def _outside(whole: Box, inner: Box) -> Floats:
 
 
 def _priors_from(masks: Sequence[Mask]) -> list[Floats]:
-    """The object is probably where it was in the views before and after."""
-    stack = np.array(masks, np.float32) / 255
+    """The object is probably where it was in the views before and after, hollows included."""
+    stack = np.array([hull(mask) for mask in masks], np.float32) / 255
     nearby = (stack[max(0, index - 3) : index + 4].mean(axis=0) for index in range(len(stack)))
-    return [2.4 * cv2.blur(mean, (9, 9)) - 1.0 for mean in nearby]
+    return [2.9 * cv2.blur(mean, (9, 9)) ** 2 - 0.9 for mean in nearby]
 
 
 def _pooled(odds: Floats, patches: Integers) -> Floats:

@@ -59,19 +59,18 @@ class Scene:
         new = (self.change(evened) > NOISE) & (self.colours[colour_codes(evened)] < 5 * UNSEEN)
         return float(self.middle[new].sum() / self.middle.sum())
 
-    def lost(self, glance: Image, mask: Mask) -> bool:
-        """Whether the mask marks something that has left: its outline is in the scene, not in the glance."""
-        outline = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, disc(1)) > 0
-        before, now = (
-            cv2.morphologyEx(p, cv2.MORPH_GRADIENT, disc(1))[outline].mean() for p in (self.empty, glance)
-        )
-        return bool(before > 2 * now)
-
     def newcomer(self, picture: Image) -> Mask:
         """The main thing that was not there before, in a picture of size GLANCE or CLOSE."""
         empty = self.empty if picture.shape == self.empty.shape else self._empty
         mask = main_part(foreground_mask(picture, empty))
         return solid(mask, 2) if share(mask) >= LEAST_OBJECT else np.zeros_like(mask)
+
+
+def outlined_only_in(picture: Image, other: Image, mask: Mask) -> bool:
+    """Where two pictures differ, whether the thing is in the first: only that has edges along the mask's."""
+    outline = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, disc(1)) > 0
+    here, there = (cv2.morphologyEx(p, cv2.MORPH_GRADIENT, disc(1))[outline].sum() for p in (picture, other))
+    return bool(here > 2.5 * there)
 
 
 def spread(frames: Sequence[Image], count: int) -> list[Image]:

@@ -15,7 +15,7 @@ import numpy as np
 
 from rtrecog.arrays import Image, Mask
 from rtrecog.enrollment.guidance import NOT_MOVING, Guidance, Stage, curves, fault_in
-from rtrecog.enrollment.scene import GLANCE, LONGEST_SIDE, Scene, spread
+from rtrecog.enrollment.scene import GLANCE, LONGEST_SIDE, Scene, outlined_only_in, spread
 from rtrecog.enrollment.shapes import fitted, region, rim, share
 from rtrecog.enrollment.stepping import SteppedTake, Turn
 from rtrecog.enrollment.takes import BenchTake, HandTake, is_standing, may_stand
@@ -133,7 +133,7 @@ class Session:
         if may_stand(self._scene, self._mode):
             mask = self._scene.newcomer(glance)
             if self._has_been_put_down(glance, mask, time):
-                if self._scene.lost(glance, mask):  # the object was there all along, and is gone now
+                if outlined_only_in(self._scene.empty, glance, mask):  # it was there all along, and has gone
                     self.restart()
                     return self._last
                 self._begin_bench(mask, time)

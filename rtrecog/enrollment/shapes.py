@@ -51,6 +51,11 @@ def solid(mask: Mask, gap: int) -> Mask:
     return cv2.drawContours(np.zeros_like(mask), outlines, -1, 255, cv2.FILLED)
 
 
+def hull(mask: Mask) -> Mask:
+    points = cv2.findNonZero(mask)
+    return mask if points is None else cv2.fillConvexPoly(np.zeros_like(mask), cv2.convexHull(points), 255)
+
+
 def main_part(mask: Mask) -> Mask:
     """The largest piece, favouring the middle of the picture, with the sizeable pieces close beside it."""
     count, labels, stats, centres = cv2.connectedComponentsWithStats(mask)

@@ -58,13 +58,19 @@ class BenchTake:
 
 
 def bench_capture(scene: Scene, images: Sequence[Image], angles: Sequence[float | None]) -> Capture:
-    masks = [scene.newcomer(fitted(image, CLOSE)) for image in images]
+    masks = [_trimmed(scene.newcomer(fitted(image, CLOSE))) for image in images]
     glances = [fitted(image, GLANCE) for image in images]
     if not scene.still or _has_patterned_platter(scene, glances, masks):
         own = Outliner(scene).outline_all(glances)
         masks = [mask & resized_mask(part, mask) for mask, part in zip(masks, own, strict=True)]
     views = [framed(*parts) for parts in zip(images, masks, angles, strict=True) if parts[1].any()]
     return Capture(views, scene.examples())
+
+
+def _trimmed(mask: Mask) -> Mask:
+    """Without the outermost pixels, which are partly bench; a thin object cannot spare them."""
+    inner = cv2.erode(mask, disc(1))
+    return inner if share(inner) > 0.75 * share(mask) else mask
 
 
 def _has_patterned_platter(scene: Scene, glances: Sequence[Image], masks: Sequence[Mask]) -> bool:
