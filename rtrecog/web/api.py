@@ -164,8 +164,7 @@ def teach_sighting(site: Here, key: str, body: Named) -> Json:
         visit = site.sightings.find(key)
         if visit.taught:
             raise UserError(f'That sighting is in "{visit.taught}" already. Remove it there to move it.')
-        stored = gallery.add(body.name, Capture(visit.views))
-        visit.taught = stored.name
+        visit.stored = stored = gallery.add(body.name, Capture(visit.views))
     return site.library.learnt([stored])
 
 

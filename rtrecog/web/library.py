@@ -66,7 +66,7 @@ class Library:
         model, name, notes = self._built, added[0].name, list(notes)
         if model and name in model.names and (alike := model.lookalikes(name)):
             notes.append(f"It is easily confused with {', '.join(alike)}: show the sides that differ.")
-        return {"name": name, "views": _count_views(added), "notes": notes}
+        return {"name": name, "views": _count_views(added), "captures": [c.id for c in added], "notes": notes}
 
 
 def _described(name: str, captures: list[StoredCapture]) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from rtrecog.results import FrameResult, Sighting
 from rtrecog.sinks.sink import EventSink
 from rtrecog.sources.frame import Frame
 from rtrecog.station.loop import Station
+from rtrecog.storage.captures import StoredCapture
 from rtrecog.views import View
 
 KEPT_VISITS = 20
@@ -25,10 +26,15 @@ class Visit:
     views: list[View]
     gathered: float
     present: bool = True
-    taught: str | None = None
+    stored: StoredCapture | None = None
     # Random, so that a page left open over a restart cannot mean another visit by it.
     key: str = field(default_factory=lambda: secrets.token_hex(6))
     clock: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
+
+    @property
+    def taught(self) -> str | None:
+        """The object that has this visit's views, until they are removed from it."""
+        return self.stored.name if self.stored and self.stored.folder.exists() else None
 
     def to_json(self) -> dict[str, Any]:
         shown = ("key", "id", "label", "nearest", "clock", "present", "taught")

@@ -112,6 +112,18 @@ def test_a_guided_capture_is_recognised_with_no_restart(client, camera):
     assert until(client, sees("mug"))["enrollment"] is None
 
 
+def test_a_webcam_is_shown_as_in_a_mirror_also_during_a_capture(client, camera):
+    def lit_side():
+        picture = cv2.imdecode(np.frombuffer(client.get("picture.jpg").content, np.uint8), 0)
+        return "left" if picture[:, :20].mean() > picture[:, -20:].mean() else "right"
+
+    assert lit_side() == "left"
+    camera.mirrored = True
+    assert lit_side() == "right"
+    client.post("enrollment", json={"name": "mug"}).raise_for_status()
+    assert lit_side() == "right"
+
+
 def test_a_discarded_capture_leaves_nothing(client):
     client.post("enrollment", json={"name": "mug"}).raise_for_status()
     client.delete("enrollment").raise_for_status()
@@ -121,7 +133,8 @@ def test_a_discarded_capture_leaves_nothing(client):
 
 def test_rename_remove_and_undo_reach_the_recogniser(client, camera):
     name = "../<b>Tasse</b> 50% ü"
-    assert upload(client, "mug", photos("mug")).json() == {"name": "mug", "views": 12, "notes": []}
+    answer = upload(client, "mug", photos("mug")).json()
+    assert answer == {"name": "mug", "views": 12, "captures": [1], "notes": []}
     camera.showing = "mug"
     until(client, sees("mug"))
     client.post("objects/rename", json={"name": "mug", "new_name": name}).raise_for_status()

@@ -44,6 +44,17 @@ def answer(page, text):
     page.get_by_role("button", name="OK").click()
 
 
+def drag_region(page):
+    page.get_by_role("button", name="Set region").click()
+    stage = page.locator("#stage").bounding_box()
+    page.mouse.move(stage["x"] + 0.7 * stage["width"], stage["y"] + 0.9 * stage["height"])
+    page.mouse.down()
+    page.mouse.move(stage["x"] + 0.1 * stage["width"], stage["y"] + 0.1 * stage["height"])
+    with page.expect_response("**/settings") as dragged:
+        page.mouse.up()
+    return dragged.value.json()["roi"]
+
+
 def test_enroll_recognise_rename_remove_and_undo(serve, page, expect):
     _, link = serve()
     page.goto(link)
@@ -53,8 +64,15 @@ def test_enroll_recognise_rename_remove_and_undo(serve, page, expect):
     expect(page.locator("#ring .covered")).to_have_count(24)
     expect(page.locator("#capture-views img").first).not_to_have_js_property("naturalWidth", 0)
     page.get_by_role("button", name="Keep").click()
+    expect(page.locator("#toast")).to_contain_text("Learnt")
     expect(page.locator("#in-view h3")).to_have_text(["mug"])
     expect(page.locator("#sightings h3").first).to_have_text("mug")
+
+    page.locator("#toast").evaluate("toast => toast.hidden = true")  # Its Undo is the capture's.
+    page.locator("#sightings li").last.get_by_role("button", name="mug").click()
+    expect(page.locator("#sightings")).to_contain_text("Added to the gallery")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#sightings")).not_to_contain_text("Added to the gallery")
 
     name = "<img src=x onerror=alert(1)> кружка/2"
     page.get_by_role("button", name="Rename").click()
@@ -66,6 +84,7 @@ def test_enroll_recognise_rename_remove_and_undo(serve, page, expect):
 
     page.get_by_role("button", name="Remove", exact=True).click()
     expect(page.locator("#objects li")).to_have_count(0)
+    expect(page.locator("#toast")).to_contain_text(f"Removed “{name}”")
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#objects h3")).to_have_text([name])
 
@@ -84,14 +103,7 @@ def test_upload_region_and_strictness_behind_a_token(serve, page, expect, mug_cl
     expect(page.locator("#captures img").first).not_to_have_js_property("naturalWidth", 0)
     page.get_by_role("button", name="Close").click()
 
-    page.get_by_role("button", name="Set region").click()
-    stage = page.locator("#stage").bounding_box()
-    page.mouse.move(stage["x"] + 0.75 * stage["width"], stage["y"] + 0.9 * stage["height"])
-    page.mouse.down()
-    page.mouse.move(stage["x"] + 0.25 * stage["width"], stage["y"] + 0.1 * stage["height"])
-    with page.expect_response("**/settings") as dragged:
-        page.mouse.up()
-    assert dragged.value.json()["roi"] == pytest.approx([120, 36, 240, 288], abs=1)
+    assert drag_region(page) == pytest.approx([48, 36, 288, 288], abs=1)
     with page.expect_response("**/settings"):
         page.get_by_label("Strictness").fill("0.65")
 
@@ -101,6 +113,19 @@ def test_upload_region_and_strictness_behind_a_token(serve, page, expect, mug_cl
     expect(page.locator("#strictness-value")).to_have_text("0.65")
     expect(page.locator("#region")).to_be_visible()
     assert page.url == link
+
+
+def test_a_region_dragged_on_a_mirrored_picture_is_in_the_cameras_pixels(serve, page, expect):
+    def as_a_webcam(route):
+        route.fulfill(json=state | {"picture": {"width": 480, "height": 360, "mirrored": True}})
+
+    _, link = serve()
+    state = httpx2.get(f"{link}api/state", trust_env=False, timeout=60).json()
+    page.route("**/api/state", as_a_webcam)
+    page.goto(link)
+    expect(page.locator("#picture")).to_have_js_property("naturalWidth", 480)
+    expect(page.locator("#strictness-value")).to_have_text("0.50")
+    assert drag_region(page) == pytest.approx([144, 36, 288, 288], abs=1)
 
 
 def test_another_site_in_the_same_browser_sees_and_changes_nothing(serve, page, expect, tmp_path):

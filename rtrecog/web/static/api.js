@@ -13,7 +13,7 @@ export function takeTokenFromLink() {
 
 async function request(path, options = {}) {
   const token = encodeURI(localStorage.getItem("token") ?? "");
-  const headers = { ...options.headers, Authorization: `Bearer ${token}` };
+  const headers = { ...options.headers, ...(token && { Authorization: `Bearer ${token}` }) };
   const response = await fetch(`api/${path}`, { ...options, headers });
   if (response.ok) return response;
   const { error } = await response.json().catch(() => ({ error: response.statusText }));

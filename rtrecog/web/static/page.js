@@ -1,6 +1,6 @@
 // The pieces that every panel uses. Names only ever go into textContent, so they stay text.
 
-import { loadPicture } from "./api.js";
+import { loadPicture, send } from "./api.js";
 
 export const $ = (selector, within = document) => within.querySelector(selector);
 export const copyOf = (template) => $(template).content.firstElementChild.cloneNode(true);
@@ -90,6 +90,11 @@ export function ask(question, value = "") {
 }
 
 // What the server says after it has taken new views.
-export function reportLearnt({ name, views, notes }) {
-  toast([`Learnt “${name}” from ${counted(views, "view")}.`, ...notes].join(" "), { error: notes.length > 0 });
+export function reportLearnt({ name, views, captures, notes }) {
+  const undo = action(async () => {
+    for (const capture of captures) await send("POST", "objects/remove", { name, capture });
+    toast(`Removed those views of “${name}”.`);
+  });
+  const text = [`Learnt “${name}” from ${counted(views, "view")}.`, ...notes].join(" ");
+  toast(text, { error: notes.length > 0, undo });
 }
