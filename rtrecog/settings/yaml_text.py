@@ -11,7 +11,7 @@ import yaml
 
 from rtrecog.errors import UserError
 
-MAX_BYTES = 100_000
+MAX_BYTES, MAX_DEPTH = 100_000, 20
 _NULLS = {"", "~", "null", "Null", "NULL"}
 
 
@@ -19,7 +19,7 @@ def read_yaml(path: Path) -> Any:
     """Dicts and lists of strings and None. An error never quotes the file, which may hold passwords."""
     source = _read(path)
     try:
-        _refuse_markup(source)
+        _screen(source)
         return _plain(yaml.compose(source, yaml.BaseLoader))
     except yaml.MarkedYAMLError as error:
         mark = error.problem_mark or error.context_mark
@@ -29,8 +29,6 @@ def read_yaml(path: Path) -> Any:
         ) from None
     except yaml.YAMLError:
         raise UserError("it is not plain UTF-8 text. Save it as UTF-8.") from None
-    except RecursionError:
-        raise UserError("it is nested too deeply to be a settings file.") from None
 
 
 def _read(path: Path) -> bytes:
@@ -44,11 +42,15 @@ def _read(path: Path) -> bytes:
     return source
 
 
-def _refuse_markup(source: bytes) -> None:
-    """A password that starts with & or ! would otherwise vanish without a word."""
-    for token in yaml.scan(source, yaml.BaseLoader):
-        if isinstance(token, yaml.AnchorToken | yaml.AliasToken | yaml.TagToken):
-            line = token.start_mark.line + 1 if token.start_mark else 1
+def _screen(source: bytes) -> None:
+    depth = 0
+    for event in yaml.parse(source, yaml.BaseLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        if depth > MAX_DEPTH:
+            raise UserError("it is nested too deeply to be a settings file.")
+        # A password that starts with & or ! would otherwise vanish without a word.
+        if getattr(event, "anchor", None) or getattr(event, "tag", None):
+            line = event.start_mark.line + 1 if event.start_mark else 1
             raise UserError(f"line {line}: put quotes round text that starts with &, * or !.")
 
 

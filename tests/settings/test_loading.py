@@ -6,7 +6,7 @@ from rtrecog.settings import Settings
 from rtrecog.settings.loading import load_settings
 from rtrecog.settings.yaml_text import read_yaml
 
-SAMPLE = "# Küche\nrecognition:\n  strictness: 0.7\n  roi: [10, 20, 300, 200]\ntraining:\n  augment: no\n"
+SAMPLE = "# Küche\nrecognition:\n  strictness: 0.7\n  roi: [10, 20, 300, 200]\ntraining:\n  any_angle: yes\n"
 
 
 @pytest.fixture
@@ -25,7 +25,7 @@ def test_a_file_reads_the_same_however_it_was_saved(write, encoding, newline):
     settings = load_settings(write(SAMPLE.replace("\n", newline), encoding))
     assert settings.recognition.strictness == 0.7
     assert settings.recognition.roi == (10, 20, 300, 200)
-    assert settings.training.augment is False
+    assert settings.training.any_angle is True
 
 
 @pytest.mark.parametrize("text", ["", "# nothing\n", "features:\n  # kind: paper\n", "features: {}\n"])
@@ -57,7 +57,7 @@ def test_text_stays_text(write):
         ("recognition:\n  window: 3\n  window: 4", "line 3: 'window' is given twice"),
         ("recognition:\n\twindow: 3", "breaks at line 2"),
         ("- window", "it must hold sections"),
-        ("[" * 1500, "breaks at line 1|nested too deeply"),
+        ("[" * 90_000, "nested too deeply"),
         ("# padding\n" * 20_000, "over 100 kB"),
     ],
     ids=lambda value: value[:30],
@@ -65,7 +65,7 @@ def test_text_stays_text(write):
 def test_a_mistake_is_named(write, text, message):
     with pytest.raises(UserError) as caught:
         load_settings(write(text))
-    assert any(part in str(caught.value) for part in message.split("|"))
+    assert message in str(caught.value)
     assert "settings.yaml" in str(caught.value)
 
 
