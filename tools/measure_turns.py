@@ -32,7 +32,7 @@ def photos_of(folder: Path, number: int) -> list[Image]:
 
 def film(photos: list[Image], seconds: float, rng: np.random.Generator) -> Iterator[Frame]:
     """An empty stage, then the object for three turns; negative seconds turn it the other way."""
-    stage = np.full((240, 320, 3), np.median([photo[0, 0] for photo in photos], axis=0), np.uint8)
+    stage: Image = np.full((240, 320, 3), np.median([photo[0, 0] for photo in photos], axis=0), np.uint8)
     noise, start = rng.normal(0, 2.5, (480, 320, 3)).astype(np.int16), rng.random()
     wobble = rng.choice([0, 8])
     for number in count():

@@ -78,9 +78,11 @@ def _sheet_part(title: str, views: Sequence[View], pen: Pen) -> Image:
     for index, view in enumerate(sorted(views, key=lambda view: view.angle or 0)):
         row, column = divmod(index, SHEET_COLUMNS)
         tile = sheet[Box(PAD + column * pitch, top + row * pitch, TILE, TILE).slices]
-        tile[:], mask = crop_view(view, TILE)
-        if mask is not None:
-            tile[mask < 128] = tile[mask < 128] // 5 + np.array(drawing.SURFACE, np.uint8)
+        crop = crop_view(view)
+        tile[:] = drawing.resized(crop.image, TILE, TILE)
+        if crop.mask is not None:
+            outside = drawing.resized(crop.mask, TILE, TILE) < 128
+            tile[outside] = tile[outside] // 5 + np.array(drawing.SURFACE, np.uint8)
         if view.angle is not None:
             pen.write(tile, f"{view.angle:.0f}°", (4, 14), 12)
     return sheet

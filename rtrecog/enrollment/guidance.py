@@ -12,7 +12,7 @@ from rtrecog.views import Box
 
 Stage = Literal["settling", "learning", "waiting", "capturing", "done"]
 
-SMALLEST = 0.14  # of the picture's shorter side
+SMALLEST = 0.16  # of the picture's shorter side
 DARKEST = 55  # grey level that the object's brighter parts should reach
 
 CUT_OFF = "The object is cut off: move it towards the middle, or farther away."

@@ -24,7 +24,7 @@ class Scene:
         self.frames = spread(frames, SAMPLES)
         self.glances = [fitted(frame, GLANCE) for frame in self.frames]
         self._empty = np.median([fitted(frame, CLOSE) for frame in self.frames], axis=0).astype(np.uint8)
-        self.empty = fitted(self._empty, GLANCE)
+        self.empty = np.median(self.glances, axis=0).astype(np.uint8)
         spreads = (difference(self.evened(glance), self.empty) for glance in self.glances)
         self.moving = cv2.medianBlur(as_mask(reduce(np.maximum, spreads) > NOISE), 3)
         self.still = share(self.moving) < LEAST_OBJECT

@@ -1,0 +1,82 @@
+import cv2
+import numpy as np
+import pytest
+
+from rtrecog.enrollment.clips import capture_clip
+from rtrecog.settings import EnrollmentSettings
+from rtrecog.sinks.drawing import resized
+from tests.enrollment.filming import (
+    BENCH,
+    SKINS,
+    area_ratio,
+    empty,
+    frames,
+    holding,
+    person,
+    share_coloured,
+    standing,
+    turning,
+    with_arm,
+)
+
+
+def captured(images, **settings):
+    return capture_clip(frames(images), EnrollmentSettings(**settings))
+
+
+def a_turn(name="mug"):
+    return turning(name, range(0, 420, 6))
+
+
+def reaching():
+    return [with_arm(standing("mug"), (170, 150 + number)) for number in range(8)]
+
+
+@pytest.mark.parametrize(
+    "clip",
+    [
+        lambda: empty(1) + a_turn(),
+        lambda: empty(0.1) + a_turn(),
+        lambda: empty(1) + reaching() + a_turn() + reaching() + empty(1),
+        lambda: a_turn() + reaching() + empty(1),
+    ],
+    ids=["cut in", "one empty frame", "put down and taken away", "empty only at the end"],
+)
+def test_a_turn_on_a_bench(clip):
+    capture = captured(clip())
+    assert len(capture.views) == 36 and None not in [view.angle for view in capture.views]
+    assert area_ratio(capture.views, "mug") == pytest.approx(1, abs=0.15)
+    assert share_coloured(capture.views, SKINS["tan"]) < 0.002
+    assert np.abs(capture.scenes[0].astype(int) - BENCH.empty).max() < 10
+
+
+@pytest.mark.parametrize("skin", SKINS.values(), ids=SKINS)
+def test_a_person_who_holds_the_object_up_is_no_part_of_it(skin):
+    capture = captured([person(n, skin) for n in range(12)] + [holding("can", n, skin) for n in range(45)])
+    assert share_coloured(capture.views, skin) + share_coloured(capture.views, (90, 60, 40)) < 0.02
+    assert area_ratio(capture.views, "can") == pytest.approx(1, abs=0.2)
+    assert len(capture.scenes) == 6
+
+
+@pytest.mark.parametrize("name", ["cube", "carton"])
+def test_an_object_that_is_never_absent_is_not_taken_for_the_scene(name):
+    capture = captured([standing(name)] * 6 + a_turn(name))
+    assert not capture.scenes and len(capture.views) >= 24
+    assert max(view.image.shape[1] for view in capture.views) < 220
+
+
+def test_blurred_frames_are_left_out():
+    images = [cv2.blur(image, (9, 9)) if number % 5 == 2 else image for number, image in enumerate(a_turn("can"))]
+    details = [cv2.Laplacian(view.image, cv2.CV_32F).std() for view in captured(empty(1) + images).views]
+    assert min(details) > 0.5 * np.median(details)
+
+
+def test_a_long_clip_is_sampled_from_end_to_end():
+    capture = captured(empty(20) + [image for image in a_turn() for _ in range(8)], views=12)
+    assert len(capture.views) == 12 and {view.angle // 120 for view in capture.views} == {0, 1, 2}
+
+
+@pytest.mark.parametrize("count", [1, 2, 5])
+@pytest.mark.parametrize("size", [(320, 240), (3, 2), (400, 8)])
+def test_the_least_of_clips_gives_a_view(count, size):
+    assert captured([resized(image, *size) for image in a_turn()[:count]]).views
