@@ -8,7 +8,8 @@ from rtrecog.progress import Progress, silently
 from rtrecog.recognition.cache import gallery_samples
 from rtrecog.recognition.model import Model
 from rtrecog.recognition.training import fit_model
-from rtrecog.settings import FeatureSettings, Settings
+from rtrecog.settings import Settings
+from rtrecog.settings.recognition import FeatureSettings
 from rtrecog.storage.atomic import writing_to
 from rtrecog.storage.gallery import Gallery
 from rtrecog.vision.features import Describer, load_describer

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from rtrecog.errors import UserError
 from rtrecog.progress import Progress, silently
 from rtrecog.recognition.samples import Samples, describe_strangers, describe_views
-from rtrecog.settings import TrainingSettings
+from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.storage.archive import DAMAGE
 from rtrecog.storage.atomic import replacing
 from rtrecog.storage.captures import StoredCapture
@@ -19,7 +19,7 @@ from rtrecog.storage.gallery import Gallery
 from rtrecog.threads import in_parallel
 from rtrecog.vision.features import Describer
 
-VERSION = 2
+VERSION = 3
 """Raise it with any change to the features, the variations or the made-up strangers."""
 
 

@@ -8,7 +8,7 @@ from rtrecog.recognition.model import Model
 from rtrecog.recognition.observing import Observation, Picture, observe_near, observe_outline, observe_whole
 from rtrecog.recognition.search import LEVELS, propose
 from rtrecog.recognition.steadiness import holding_score
-from rtrecog.settings import RecognitionSettings
+from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.views import Box
 from rtrecog.vision.background import Background, Foreground
 from rtrecog.vision.foreground import changed_share
@@ -39,7 +39,7 @@ class Locator:
     def look(
         self, model: Model, picture: Picture, time: float, earlier: Sequence[Observation]
     ) -> list[Observation]:
-        """One observation for each object in view. `earlier` holds the latest of each object being followed."""
+        """One observation for each object in view. `earlier` holds the latest of each that is followed."""
         seen = [observation for observation in earlier if observation.holds_in(picture)]
         if self.settings.locate == "whole":
             return seen or [observe_whole(model, picture)]

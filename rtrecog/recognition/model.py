@@ -13,7 +13,7 @@ from rtrecog.recognition.finder import Finder
 from rtrecog.recognition.verifier import Verifier
 from rtrecog.recognition.whitening import Whitening
 from rtrecog.results import Match, Verdict
-from rtrecog.settings import MatchingSettings, TrainingSettings
+from rtrecog.settings.recognition import MatchingSettings, TrainingSettings
 from rtrecog.storage.archive import read_archive, write_archive
 from rtrecog.subspace.manifold import angle_on_manifold
 from rtrecog.subspace.references import References
@@ -66,17 +66,17 @@ class Model:
     def verdict(self, similarities: Floats, vectors: Floats, strictness: float) -> Verdict:
         """The matcher's `similarities` rank the objects; the whitened `vectors`, newest last, verify them."""
         shortlist = np.argsort(-similarities, kind="stable")[:SHORTLIST]
-        scores = self.verifier.scores(vectors, shortlist).tolist()
-        best, *others = (
-            Match(self.names[index], score) for index, score in zip(shortlist, scores, strict=True)
-        )
+        near, scores = self.verifier.verify(vectors, shortlist)
+        # Angles weigh a stray view as much as the rest; the nearest views settle a close race.
+        order = np.argsort(-(similarities[shortlist] + near), kind="stable")
+        best, *others = (Match(self.names[shortlist[place]], float(scores[place])) for place in order)
         known = best.score >= strictness
         return Verdict(
             state="known" if known else "unknown",
             best=best.name,
             score=best.score,
             matches=(best, *sorted(others, key=lambda match: -match.score)),
-            angle=self.poses.angle(shortlist[0], vectors[-1]) if known else None,
+            angle=self.poses.angle(shortlist[order[0]], vectors[-1]) if known else None,
         )
 
     def lookalikes(self, name: str) -> list[str]:

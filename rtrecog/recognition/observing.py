@@ -109,7 +109,8 @@ def _observation(
 ) -> Observation:
     vector = model.whitening(features)
     embedded = model.references.embed(vector[None])
-    verdict = model.verdict(np.vecdot(embedded[1][0], embedded[1][0]), vector[None], strictness=np.inf)
+    energies = np.vecdot(embedded[1][0], embedded[1][0])  # one view's similarities, but for a common factor
+    verdict = model.verdict(energies, vector[None], strictness=np.inf)
     return Observation(
         box, crop, vector, embedded, verdict.best, verdict.score, outlined, picture.small_at(box)
     )

@@ -15,7 +15,7 @@ from rtrecog.recognition.model import Model
 from rtrecog.recognition.observing import Observation, Picture
 from rtrecog.recognition.track import Evidence, Track
 from rtrecog.results import Event, FrameResult, Sighting
-from rtrecog.settings import RecognitionSettings
+from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.views import Box, View
 
 LOOK_EVERY = 0.085  # seconds: about ten looks a second at any frame rate, with room for jitter

@@ -3,16 +3,16 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import cycle
 
-import cv2
 import numpy as np
 from numpy.random import Generator
 
 from rtrecog.arrays import Floats, Image, Integers
-from rtrecog.settings import TrainingSettings
+from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.views import View
 from rtrecog.vision.augmentation import clutter, part_of, turned, vary
-from rtrecog.vision.crops import SIDE, Crop, crop_view
+from rtrecog.vision.crops import PHOTO_SIDE, SIDE, Crop, crop_view
 from rtrecog.vision.features import Describer
 from rtrecog.vision.strangers import stranger
 
@@ -21,6 +21,7 @@ ENOUGH_VARIATIONS = 48  # a capture of few views gets more variations of each
 TURNS = 8  # places round the circle at which a view is learnt, for objects that lie at any angle
 SCENE_PARTS = 12
 STRANGERS, EMPTY_PLACES = 200, 60
+PHOTO_SIDES = (PHOTO_SIDE, SIDE, 256, 192)  # without a mask, the object's size is not known
 SEARCH_SIDES = (80, 96, 128, SIDE)  # a search meets objects at other sizes than a crop's
 
 
@@ -88,18 +89,22 @@ def _rooms(rng: Generator) -> list[Image]:
 
 
 def _described(crops: list[Crop], describer: Describer) -> tuple[Floats, Floats]:
-    """Every other crop goes by its box alone, as an object that was found without an outline does."""
-    vectors = [
-        describer.survey(crop.image).vector(crop.box) if index % 2 else describer.describe(crop)
-        for index, crop in enumerate(crops)
-    ]
+    """Vectors of a view and its variations, and sketches of the first variations."""
+    if crops[0].mask is None:
+        vectors = [describer.describe(crop.at(side)) for crop, side in zip(crops, cycle(PHOTO_SIDES))]
+    else:
+        # Every other one goes by its box alone, as an object that was found without an outline does.
+        vectors = [
+            describer.survey(crop.image).vector(crop.box) if index % 2 else describer.describe(crop)
+            for index, crop in enumerate(crops)
+        ]
     sketches = [_sketch(crop, side, describer) for crop, side in zip(crops[1:], SEARCH_SIDES, strict=False)]
     return np.array(vectors, np.float16), np.array(sketches, np.float16)
 
 
 def _sketch(crop: Crop, side: int, describer: Describer) -> Floats:
-    smaller = cv2.resize(crop.image, (side, side))
-    return np.asarray(describer.survey(smaller).sketches(crop.box[None] * (side / SIDE))[0])
+    smaller = crop.at(side)
+    return np.asarray(describer.survey(smaller.image).sketches(smaller.box[None])[0])
 
 
 def _empty_places(

@@ -1,4 +1,4 @@
-"""Proposing places for enrolled objects where none can be outlined: one pass of the network over the frame."""
+"""Proposing places for enrolled objects where none can be outlined, from one pass over the frame."""
 
 from collections.abc import Sequence
 from functools import cache

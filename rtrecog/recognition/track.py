@@ -8,7 +8,7 @@ from rtrecog.recognition.model import Model
 from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.steadiness import Decision
 from rtrecog.results import Verdict
-from rtrecog.settings import RecognitionSettings
+from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.vision.crops import Crop
 
 ANOTHER_OBJECT, SAME_VIEW = 0.35, 0.95  # cosines between one view and the one before
@@ -16,7 +16,7 @@ RECENT_LOOKS = 4
 
 
 class Evidence:
-    """An object's distinct views, which rank the references, and its last few looks, which verify the best."""
+    """An object's distinct views, which rank the references, and its last looks, which verify the best."""
 
     def __init__(self, model: Model, settings: RecognitionSettings) -> None:
         self._model, self._strictness = model, settings.strictness

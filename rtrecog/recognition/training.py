@@ -80,9 +80,9 @@ def _fit_space(
 
 
 def _without_objects(scenes: list[Floats], whitening: Whitening, views: list[Floats]) -> Floats:
-    """Parts of the scenes; but one object's scene may show another on a shelf, and must not count against it."""
+    """Parts of the scenes, except where one happens to show an enrolled object, as on a shelf."""
     parts = whitening(spread_sample(scenes, MOST_SCENE_PARTS))
-    return parts[(parts @ np.concatenate(views).T).max(axis=1) < SHOWS_AN_OBJECT]
+    return np.asarray(parts[(parts @ np.concatenate(views).T).max(axis=1) < SHOWS_AN_OBJECT])
 
 
 def _poses(objects: list[list[Samples]], whitening: Whitening) -> Poses:

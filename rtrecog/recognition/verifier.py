@@ -12,7 +12,7 @@ import numpy as np
 from rtrecog.arrays import Floats, Integers
 
 # The closeness that an object needs is BASE, plus shares of its best rival's and of its own usual one.
-BASE, RIVAL_SHARE, USUAL_SHARE = 0.13, 0.5, 0.42
+BASE, RIVAL_SHARE, USUAL_SHARE = 0.145, 0.48, 0.42
 STEEPNESS = 22
 USUAL_RANGE = (0.55, 0.95)
 
@@ -31,14 +31,14 @@ class Verifier:
     def views_of(self, index: int) -> Floats:
         return self.views[self.edges[index] : self.edges[index + 1]]
 
-    def scores(self, vectors: Floats, shortlist: Integers) -> Floats:
-        """From 0 to 1 for each shortlisted object, with the others and the negatives as its rivals."""
+    def verify(self, vectors: Floats, shortlist: Integers) -> tuple[Floats, Floats]:
+        """Each shortlisted object's closeness, and its score against the others and the negatives."""
         groups = [*map(self.views_of, shortlist), self.negatives]
         near = np.array([closeness(vectors, group) for group in groups])
         second, first = np.sort(near)[-2:]
-        rivals = np.where(near == first, second, first)[:-1]
+        rivals = np.where(near[:-1] == first, float(second), float(first))
         margins = near[:-1] - BASE - RIVAL_SHARE * rivals - USUAL_SHARE * self.usual[shortlist]
-        return np.asarray(1 / (1 + np.exp(-STEEPNESS * margins)))
+        return near[:-1], 1 / (1 + np.exp(-STEEPNESS * margins))
 
 
 def closeness(vectors: Floats, views: Floats) -> float:

@@ -49,7 +49,8 @@ def fit_whitening(objects: Sequence[Floats], strangers: Floats, dimensions: int)
 
 
 def _thinned(views: Floats, most: int) -> Floats:
-    return views[np.unique(np.linspace(0, len(views) - 1, most).round().astype(int))].astype(np.float32)
+    kept = np.unique(np.linspace(0, len(views) - 1, most).round().astype(int))
+    return np.asarray(views[kept], np.float32)
 
 
 def _scatter(groups: Sequence[Floats]) -> Floats:

@@ -46,6 +46,6 @@ class RecognitionSettings(Section):
     window: int = Field(default=10, ge=1, le=1000)
     """How many distinct views of an object are matched together."""
     locate: Literal["auto", "background", "search", "whole"] = "auto"
-    """How objects are found: against the `background`, by a `search`, by both, or filling the `whole` region."""
+    """Against the `background`, by a `search`, by both (`auto`), or one object fills the `whole` region."""
     roi: tuple[NonNegativeInt, NonNegativeInt, PositiveInt, PositiveInt] | None = None
     """The region to look at, as x, y, width and height in the source's pixels."""

@@ -41,7 +41,7 @@ def paste(image: Image, mask: Mask, behind: Image) -> Image:
 def background(side: int, rng: Generator, scenes: Sequence[Image] = ()) -> Image:
     """A part of one of the user's scenes, or made-up clutter."""
     if scenes and rng.random() < 0.3:
-        return part_of(scenes[rng.integers(len(scenes))], side, rng)
+        return part_of(scenes[int(rng.integers(len(scenes)))], side, rng)
     return clutter(side, rng, shapes=int(rng.integers(40)))
 
 

@@ -40,7 +40,7 @@ class Background:
     """Works on a small picture. Whatever stands free stays foreground, however long it is still."""
 
     def __init__(self, image: Image, time: float) -> None:
-        self._scene = image.astype(np.float32)
+        self._scene: Floats = image.astype(np.float32)
         self._previous = image
         self._time = self._moved_at = self._ghostless_at = time
         self._covered = 0.0
@@ -126,7 +126,7 @@ class Background:
             gain = exposure_gain(image, self._scene)
             self._scene = cv2.min(cv2.transform(self._scene, np.diag(gain)), (255, 255, 255, 0))
         rate = 1 - np.exp((self._time - time) / FOLLOWING)
-        cv2.accumulateWeighted(image, self._scene, rate, ~cv2.dilate(mask, SHADOW_ROOM))
+        cv2.accumulateWeighted(image, self._scene, rate, cv2.bitwise_not(cv2.dilate(mask, SHADOW_ROOM)))
 
     def _absorb(self, image: Image, contours: list[Mask]) -> None:
         places = cv2.drawContours(np.zeros(image.shape[:2], np.uint8), contours, -1, 255, cv2.FILLED)

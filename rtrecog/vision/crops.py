@@ -9,6 +9,7 @@ from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.views import Box, View
 
 SIDE = 160
+PHOTO_SIDE = 224  # for a picture without a mask, whose object seldom fills it
 MARGIN = 1.15  # the square's side over the object's longer side
 
 
@@ -22,6 +23,10 @@ class Crop(NamedTuple):
     def box(self) -> Floats:
         """x, y, width and height of the object; without a mask, of the whole square."""
         return np.array(Box.of(self.image) if self.mask is None else cv2.boundingRect(self.mask), np.float32)
+
+    def at(self, side: int) -> "Crop":
+        mask = None if self.mask is None else cv2.resize(self.mask, (side, side))
+        return Crop(cv2.resize(self.image, (side, side)), mask)
 
 
 def square_around(box: Box) -> Box:
@@ -51,12 +56,12 @@ def shrunk(picture: Image | Mask, size: tuple[int, int]) -> Image:
     return picture
 
 
-def crop_view(view: View, side: int = SIDE) -> Crop:
+def crop_view(view: View) -> Crop:
     if view.mask is None or not view.mask.any():
         shorter = min(view.image.shape[:2])
         middle = Box.around(Box.of(view.image).centre, shorter, shorter)
-        return Crop(cut(view.image, middle, (side, side)))
+        return Crop(cut(view.image, middle, (PHOTO_SIDE, PHOTO_SIDE)))
     square = square_around(Box(*cv2.boundingRect(view.mask)))
     return Crop(
-        cut(view.image, square, (side, side)), cut(view.mask, square, (side, side), cv2.BORDER_CONSTANT)
+        cut(view.image, square, (SIDE, SIDE)), cut(view.mask, square, (SIDE, SIDE), cv2.BORDER_CONSTANT)
     )

@@ -28,7 +28,7 @@ def foreground_mask(image: Image, empty: Image) -> Mask:
     expected = cv2.transform(empty, np.diag(exposure_gain(image, empty)))
     # What was burnt out may have been brighter still, and need not dim with the rest.
     cv2.copyTo(cv2.max(expected, image), (empty > SATURATED).view(np.uint8), expected)
-    light = cv2.divide(*(_grey(picture) + np.float32(8) for picture in (image, expected)))
+    light = _brightness(image) / _brightness(expected)
     relit = cv2.multiply(expected, cv2.merge([light.clip(SHADOW, GLOW)] * 3), dtype=cv2.CV_8U)
     # An object as grey as the bench passes for a shadow, but its outline is sharp.
     sharp = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, SMALL) > SHARP
@@ -50,5 +50,6 @@ def changed_share(first: Image, second: Image) -> float:
     return np.count_nonzero(beyond) / max(1, beyond.size)
 
 
-def _grey(image: Image) -> Mask:
-    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
+def _brightness(image: Image) -> Floats:
+    """Lifted a little, so that noise in the dark makes no large ratios."""
+    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY) + np.float32(8)

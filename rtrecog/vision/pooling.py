@@ -35,7 +35,7 @@ class MapSurvey:
         return unit(np.concatenate([coarsest, *(FINER_MAP_SHARE * v for v in finer), COLOUR_SHARE * colours]))
 
     def sketches(self, boxes: Floats) -> Floats:
-        """The coarsest map on a grid over each box. Unlike the vector, this tells a well-placed box from a part."""
+        """The coarsest map on a grid over each box, which tells a well-placed box from a part."""
         channels, rows, columns = self._maps[-1].shape
         x, y, width, height = boxes.T[..., None] * (columns / self._image.shape[1])
         down = _bells(y + height * SKETCH_GRID, height * SKETCH_SPREAD, rows)

@@ -1,0 +1,46 @@
+import pytest
+
+from rtrecog.recognition.steadiness import Decision
+from rtrecog.results import Verdict
+
+LOOKS = {
+    "A": Verdict(state="known", best="a", score=0.9),
+    "a": Verdict(state="unknown", best="a", score=0.3),
+    "B": Verdict(state="known", best="b", score=0.9),
+    "?": Verdict(state="unknown", best="b", score=0.01),
+    " ": None,
+}
+
+
+def follow(script, **options):
+    """A letter for each look, ten a second: the label, ? for unknown, . for pending and | for over."""
+    decision, shown = Decision(0), ""
+    for index, look in enumerate(script):
+        decision.update(LOOKS[look], index / 10, 0.5, **options)
+        shown += "|" if decision.over else decision.label or {"pending": ".", "unknown": "?"}[decision.state]
+        if decision.over:
+            decision = decision.successor(index / 10)
+    return shown
+
+
+@pytest.mark.parametrize(
+    ("script", "shown"),
+    [
+        ("AAAA", "..aa"),
+        ("??????", "....??"),
+        ("AAA?A B AAA", "..aaaaaaaaa"),
+        ("AAAaaaaaaaa", "..aaaaaaaaa"),
+        ("aaaaaa", "....??"),
+        ("?????AB?A??", "....???????"),
+        ("AAA    ", "..aaaa|"),
+        ("AAA????", "..aaaa|"),
+        ("AAABBBB", "..aaa|b"),
+        ("?????AAAA", "....???|a"),
+    ],
+)
+def test_scripted_visits(script, shown):
+    assert follow(script) == shown
+
+
+def test_a_guess_is_never_called_a_stranger():
+    assert follow("???????AAA", may_be_stranger=False) == ".........a"
