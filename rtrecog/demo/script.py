@@ -18,7 +18,7 @@ VISITS = (
     Pose("cube", angle=111, x=0.38, y=0.62, size=0.48, tilt=26),
     Pose("carton", angle=137, x=0.6, y=0.53, size=0.62, tilt=14),
 )
-GAP, STAY = 14, 40
+GAP, STAY = 12, 34
 """Frames of the empty bench before each visit, and frames of the visit."""
 
 

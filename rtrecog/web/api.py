@@ -44,7 +44,8 @@ def _refuse(request: Request, error: Exception) -> Response:
         return JSONResponse({"error": error.detail}, error.status_code)
     if isinstance(error, RequestValidationError):
         first = error.errors()[0]
-        return JSONResponse({"error": f"{first['loc'][-1]!a}: {first['msg']}."}, 400)
+        field = [part for part in first["loc"] if isinstance(part, str)][-1]
+        return JSONResponse({"error": f"{field!a}: {first['msg']}."}, 400)
     text = str(error).encode(errors="replace").decode()
     return JSONResponse({"error": text}, 400 if isinstance(error, UserError) else 500)
 
