@@ -122,6 +122,12 @@ class Locator:
 
         kept: list[Observation] = []
         for observation in sorted(seen, key=merit, reverse=True):
-            if all(observation.box.covers(other.box) < 0.5 for other in kept):
+            if not any(_one_object(observation, other) for other in kept):
                 kept.append(observation)
         return kept
+
+
+def _one_object(first: Observation, second: Observation) -> bool:
+    """A search may find both halves of one object."""
+    halves = first.best == second.best and not (first.outlined and second.outlined)
+    return first.box.covers(second.box) > (0.1 if halves else 0.5)

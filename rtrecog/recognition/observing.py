@@ -14,6 +14,7 @@ from rtrecog.vision.crops import SIDE, Crop, crop_view, cut, shrunk, square_arou
 from rtrecog.vision.foreground import changed_share
 
 SMALL_PIXELS = 160 * 120
+IN_PLACE = 0.9  # overlap with the box before, above which a box needs no more refining
 UNCHANGED = 0.01  # share of an object's pixels
 # Boxes near a given one, as shift across, shift down, width and height, in shares of its own sides.
 NEARBY = np.array(
@@ -101,7 +102,8 @@ def observe_near(model: Model, picture: Picture, box: Box) -> Observation:
     boxes = np.hstack([SIDE / 2 + NEARBY[:, :2] * sides.max() - sizes / 2, sizes])
     best = boxes[np.argmax(model.finder.rate(survey.sketches(boxes)) + SIZE_BONUS)]
     found = Box(*(best / zoom).round().astype(int).tolist()).shifted(square.x, square.y)
-    return _observation(model, picture, found.within(picture.box), crop, survey.vector(best), outlined=False)
+    seen = _observation(model, picture, found.within(picture.box), crop, survey.vector(best), outlined=False)
+    return seen if seen.box.overlap(box) > IN_PLACE else seen.outdated()
 
 
 def _observation(

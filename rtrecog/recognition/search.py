@@ -14,9 +14,9 @@ from rtrecog.views import Box
 from rtrecog.vision.crops import shrunk
 
 LEVELS = (240, 160, 240, 352)
-"""Heights of a 4:3 picture to search at, in turn. Each suits objects of about `SIDES` pixels."""
-SIDES = (72, 108)
-STEP = 24
+"""Heights of a 4:3 picture to search at, in turn. Each suits objects of about the `SHAPES`, in pixels."""
+SHAPES = ((72, 72), (104, 104), (144, 144), (108, 56), (56, 108))
+STEP = 0.35  # of a box's side
 LEAST_FOREGROUND = 0.4
 PROMISING = 0.15
 RUNNER_UP = 0.7  # of the best rating
@@ -58,11 +58,9 @@ def _in_cells(length: float) -> int:
 def _grid(width: int, height: int) -> Floats:
     def starts(length: int, side: int) -> Floats:
         room = max(0, length - side)
-        return np.linspace(0, room, 1 + round(room / STEP))
+        return np.linspace(0, room, 1 + round(room / (STEP * side)))
 
-    boxes = [
-        (x, y, side, side) for side in SIDES for x, y in product(starts(width, side), starts(height, side))
-    ]
+    boxes = [(x, y, w, h) for w, h in SHAPES for x, y in product(starts(width, w), starts(height, h))]
     return np.array(boxes, np.float32)
 
 
