@@ -68,8 +68,9 @@ class Gauge(Sink):
         if frame.number % DRAW_EVERY == 0:
             dashboard(annotate(frame.image, result, self._pen), result, self._pen, str(frame.number), {})
         if frame.number % max(1, self._frames // READINGS) == 0:
-            pages = int(Path("/proc/self/statm").read_text().split()[1])
-            self.megabytes.append(pages * os.sysconf("SC_PAGE_SIZE") / 1e6)
+            # Without the pages of libraries, which the system drops and reads back as it likes.
+            _, resident, shared, *_ = map(int, Path("/proc/self/statm").read_text().split())
+            self.megabytes.append((resident - shared) * os.sysconf("SC_PAGE_SIZE") / 1e6)
         if frame.number % max(1, self._frames // 10) == 0:
             print(f"frame {frame.number:>9,}  {self.megabytes[-1]:.1f} MB", file=sys.stderr)
 

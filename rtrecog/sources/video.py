@@ -1,5 +1,6 @@
 """Video files: every frame with its true time, the right way up, and on past any damage."""
 
+import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -22,8 +23,10 @@ def open_video(path: Path, playback: Playback) -> RecordedSource:
             file = held.enter_context(path.open("rb"))
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
-        # Given a name, FFmpeg takes `12:30.mp4` for a protocol and `notes.txt` for a video.
-        capture = cv2.VideoCapture(file, cv2.CAP_FFMPEG, [])  # type: ignore[call-overload]
+        # Given the user's name, OpenCV takes `12:30.mp4` for a protocol and `notes.txt` for a video, and
+        # crashes on bytes that are not UTF-8. Given the file object, it leaks memory with every read.
+        neutral = str(path.absolute()) if sys.platform == "win32" else f"/dev/fd/{file.fileno()}"
+        capture = cv2.VideoCapture(neutral, cv2.CAP_FFMPEG)
         held.callback(capture.release)
         if not capture.isOpened():
             raise UserError(f"{path} is not a video, or is empty or cut short: check that it plays.")
