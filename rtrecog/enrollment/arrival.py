@@ -47,7 +47,7 @@ def find_arrival(shots: list[Shot], glances: list[Image]) -> Arrival | None:
 
 
 def _scene_of(frames: list[Image], opening: Scene) -> Scene:
-    """If the scene was still until late, what moved then was the hand that brought the object, or its shadow."""
+    """If the scene was still until late, what moved then was the hand with the object, or its shadow."""
     scene, early = Scene(frames), frames[: len(frames) // 2]
     if opening.still and not scene.still and early and (calm := Scene(early)).still:
         return calm
@@ -71,5 +71,5 @@ def _cut_in(glances: list[Image]) -> int | None:
 
 
 def _camera_moves(scene: Scene, glances: Sequence[Image]) -> bool:
-    changes = [share(rim(scene.change(scene.evened(glance))) > NOISE) for glance in glances]
+    changes = [share(rim(scene.newcomer(glance))) for glance in glances]
     return bool(np.median(changes) > 0.5)

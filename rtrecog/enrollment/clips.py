@@ -12,7 +12,7 @@ from rtrecog.enrollment.backdrop import backdrop_mask
 from rtrecog.enrollment.framing import framed
 from rtrecog.enrollment.keeping import Keeper, Shot
 from rtrecog.enrollment.scene import GLANCE, LONGEST_SIDE, Scene, outlined_only_in, spread
-from rtrecog.enrollment.shapes import as_mask, box_of, fitted, main_part, rim, share, solid
+from rtrecog.enrollment.shapes import as_mask, box_of, fitted, main_part, rim, share, solid, touches_edge
 from rtrecog.enrollment.takes import BenchTake, HandTake, is_standing, may_stand, place_in
 from rtrecog.enrollment.turning import TurnMeter
 from rtrecog.settings.enrollment import EnrollmentSettings
@@ -60,11 +60,7 @@ def _on_bench(
         return None
     scene, present = arrival
     masks = {index: scene.newcomer(glances[index]) for index in present}
-    stretches = np.array_split(present, min(6, len(present)))
-    if (
-        settings.mode == "auto"
-        and np.mean([is_standing([masks[i] for i in each]) for each in stretches]) < 0.3
-    ):
+    if settings.mode == "auto" and not _stands(list(masks.values())):
         return None
     # A hand crosses the edge of the picture; a cut-off object does too, but always.
     contact = {index: share(rim(mask)) for index, mask in masks.items() if mask.any()}
@@ -77,6 +73,12 @@ def _on_bench(
             take.add(shots[index].image, shots[index].time, masks[index])
     capture = take.finish()
     return capture if capture.views else None
+
+
+def _stands(masks: list[Mask]) -> bool:
+    """Clear of any hand for a good part of the time, or level through all but its coming and going."""
+    clear = np.mean([mask.any() and not touches_edge(mask) for mask in masks])
+    return bool(clear >= 0.3) or is_standing(masks[len(masks) // 5 : len(masks) - len(masks) // 5])
 
 
 def _in_hand(

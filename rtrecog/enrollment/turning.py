@@ -17,7 +17,7 @@ from rtrecog.vision.crops import cut
 SIDE = 32
 STEP = 2.0  # root mean square grey levels that make a look new
 SAME = 0.55  # of a step: how far from the path a look may lie and still be on it
-FEWEST_STEPS, MOST_STEPS = 10, 3000
+FEWEST_STEPS, MOST_FRAMES = 10, 10_000
 OVERLAP = 0.06  # of a turn, seen twice, before it is believed
 TYPICAL_TURN = 12  # the length of a path, in its own diameters
 
@@ -26,8 +26,6 @@ class Step(NamedTuple):
     look: Floats
     aspect: float
     """The width of the silhouette over its height."""
-    times: list[float]
-    """When the object was seen like this."""
 
 
 class TurnMeter:
@@ -37,6 +35,7 @@ class TurnMeter:
         self.last_moved = 0.0
         self._path: list[Step] = []
         self._delays: list[float] = []  # from the step before
+        self._seen: list[tuple[float, Floats, Step]] = []  # each frame's time, look and nearest step
         self._at = 0
         self._left_end = 0.0
         self._laps: list[tuple[int, float]] = []  # the latest steps, and where they fell on the earlier path
@@ -54,28 +53,34 @@ class TurnMeter:
         """Degrees from the start of the path, taking the speed as even while the object moves."""
         if self.period is None:
             return None
-        nearest = np.argmin([min(abs(time - seen) for seen in step.times) for step in self._path])
-        return round(float(360 * self._clock()[nearest] / self.period), 1) % 360
+        _, look, step = min(self._seen, key=lambda seen: abs(seen[0] - time))
+        index = next(index for index, known in enumerate(self._path) if known is step)
+        clock = self._clock()
+        seconds = np.interp(self._project(look, index)[0], np.arange(len(clock)), clock)
+        return round(float(360 * seconds / self.period % 360), 1) % 360
 
     def see(self, image: Image, box: Box, time: float) -> None:
         """`box` is round the object."""
-        if self.period or len(self._path) >= MOST_STEPS:
+        if self.period or len(self._seen) >= MOST_FRAMES:
             return
-        step = Step(self._look(image, box), box.width / box.height, [time])
-        if not self._path:
+        step = Step(self._look(image, box), box.width / box.height)
+        if self._path:
+            self._move(step, time)
+        else:
             self._path, self._delays, self._left_end, self.last_moved = [step], [0.0], time, time
-            return
+        self._seen.append((time, step.look, self._path[self._at]))
+
+    def _move(self, step: Step, time: float) -> None:
         gaps = np.linalg.norm(np.stack([known.look for known in self._path]) - step.look, axis=1)
         known = self._at if gaps[self._at] < STEP else self._retraced(gaps)
-        if known != self._at:
-            self.last_moved = time
+        if known == self._at:
+            return
+        self.last_moved = time
         if known is None:
             self._extend(step, gaps, time)
-            return
-        if known != self._at and known in (0, len(self._path) - 1):
-            self._left_end = time
-        self._at = known
-        self._path[known].times.append(time)
+        else:
+            self._at = known
+            self._left_end = time if known in (0, len(self._path) - 1) else self._left_end
 
     def _look(self, image: Image, box: Box) -> Floats:
         """A fixed place, wide enough for an object off centre. Distances come out in grey levels."""
@@ -135,12 +140,20 @@ class TurnMeter:
         if self._laps:  # keep to the same lap
             ahead = earlier[np.abs(earlier - self._laps[-1][1]) <= 5]
             nearest = int(ahead[gaps[ahead].argmin()]) if len(ahead) else nearest
-        start = nearest - 1 if nearest and gaps[nearest - 1] < gaps[nearest + 1] else nearest
-        stride = self._path[start + 1].look - self._path[start].look
-        offset = self._path[-1].look - self._path[start].look
-        along = float(np.clip(offset @ stride / (stride @ stride + 1e-6), 0, 1))
-        miss = np.linalg.norm(offset - along * stride)
-        return start + along if miss < SAME * max(float(np.linalg.norm(stride)), 1.5 * STEP) else None
+        place, miss = self._project(self._path[-1].look, nearest)
+        return place if miss < SAME * max(self._stride(nearest), 1.5 * STEP) else None
+
+    def _project(self, look: Floats, index: int) -> tuple[float, float]:
+        """The place on the path beside that step which is nearest to the look, and its distance."""
+        places = []
+        for start in range(max(0, index - 1), min(index + 1, len(self._path) - 1)):
+            stride, offset = (
+                self._path[start + 1].look - self._path[start].look,
+                look - self._path[start].look,
+            )
+            along = float(np.clip(offset @ stride / (stride @ stride + 1e-6), 0, 1))
+            places.append((start + along, float(np.linalg.norm(offset - along * stride))))
+        return min(places, key=lambda place: place[1])
 
     def _clock(self) -> Floats:
         """The seconds of turning up to each step; pauses do not count."""

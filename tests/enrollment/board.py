@@ -63,7 +63,9 @@ class Board:
             time.sleep(0.02)
             self.position = self._target
         elif line not in ("G21", "G91") and not (self._firmware == "marlin" and line.startswith("M211")):
-            return self._say("error:20\r\n" if self._firmware == "grbl" else f'echo:Unknown command: "{line}"\nok\n')
+            return self._say(
+                "error:20\r\n" if self._firmware == "grbl" else f'echo:Unknown command: "{line}"\nok\n'
+            )
         return self._say("ok\r\n")
 
     def _say(self, text):

@@ -66,7 +66,9 @@ def test_an_object_that_is_never_absent_is_not_taken_for_the_scene(name):
 
 
 def test_blurred_frames_are_left_out():
-    images = [cv2.blur(image, (9, 9)) if number % 5 == 2 else image for number, image in enumerate(a_turn("can"))]
+    images = [
+        cv2.blur(image, (9, 9)) if number % 5 == 2 else image for number, image in enumerate(a_turn("can"))
+    ]
     details = [cv2.Laplacian(view.image, cv2.CV_32F).std() for view in captured(empty(1) + images).views]
     assert min(details) > 0.5 * np.median(details)
 

@@ -1,0 +1,123 @@
+"""`import`, `enroll` from files, and `objects`."""
+
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+
+from rtrecog.demo.render import views_of, write_clip
+from rtrecog.recognition.model import Model
+from rtrecog.storage.gallery import Gallery
+from tests.enrollment.filming import FPS, empty, turning
+
+HERE = ("--gallery", "gallery")
+CLASSIC = (*HERE, "--features", "classic")
+
+
+def photos(folder, name, count=3, start=0):
+    folder.mkdir(parents=True, exist_ok=True)
+    for number, view in enumerate(views_of(name, count, start)):
+        cv2.imwrite(folder / f"{start + number}.png", np.dstack([view.image, view.mask]))
+    return folder
+
+
+def listed(cli):
+    return {record["name"]: record["views"] for record in cli("objects", "list", "--json", *HERE).records}
+
+
+def trained():
+    return sorted(Model.load(Path("gallery/references.npz")).names)
+
+
+@pytest.fixture
+def tree(tmp_path):
+    photos(tmp_path / "tree" / "mug", "mug")
+    photos(tmp_path / "tree" / "soda can", "can")
+    return tmp_path / "tree"
+
+
+def test_a_tree_as_people_have_it(cli, tree):
+    photos(tree / "mug" / "deeper" / "still", "mug", 2, start=50)
+    write_clip(tree / "soda can" / "turn.MP4", empty(1) + turning("can", range(0, 420, 12)), FPS)
+    (tree / "nothing").mkdir()
+    (tree / "mug" / "loop").symlink_to(tree / "mug")
+    for junk in ".DS_Store", "mug/Thumbs.db", "mug/._0.png", "mug/notes.txt", "mug/broken.jpg", "loose.png":
+        (tree / junk).write_text("junk")
+    skipped = [line for line in cli("import", tree, *CLASSIC).err.splitlines() if line.startswith("Skipped")]
+    assert len(skipped) == 4
+    assert all(name in "".join(skipped) for name in ("notes.txt", "broken.jpg", "loose.png", "nothing"))
+    assert listed(cli)["mug"] == 5 and listed(cli)["soda can"] > 15
+    assert trained() == ["mug", "soda can"]
+
+
+def test_importing_again_adds_only_what_is_new(cli, tree):
+    cli("import", tree, *HERE, "--no-train")
+    shutil.copy(tree / "mug" / "0.png", tree / "mug" / "copy.png")
+    photos(tree / "soda can", "can", 1, start=77)
+    cli("import", tree, *HERE, "--no-train")
+    assert listed(cli) == {"mug": 3, "soda can": 4}
+
+
+def test_a_folder_of_photos_is_pointed_to_enroll(cli, tree):
+    assert "rtrecog enroll" in cli("import", tree / "mug", *CLASSIC, fails=True).err
+    assert not Path("gallery").exists()
+
+
+def test_a_foreign_model_stops_everything_before_any_change(cli, tree):
+    Path("thesis.npz").write_text("years of work")
+    cli("import", tree, *CLASSIC, "--model", "thesis.npz", fails=True)
+    assert Path("thesis.npz").read_text() == "years of work" and not Path("gallery").exists()
+
+
+def test_enroll_takes_a_stretch_and_a_region_of_a_clip(cli):
+    clip = turning("cube", range(0, 120, 12)) + empty(1) + turning("can", range(0, 420, 12)) + empty(1)
+    write_clip(Path("clip.mp4"), clip + turning("mug", range(0, 120, 12)), FPS)
+    part = "--start", 1, "--end", 6, "--roi", "60,20,200,210"
+    assert "with angles" in cli("enroll", "a/b", "--source", "clip.mp4", *part, *CLASSIC).err
+    (stored,) = Gallery(Path("gallery")).captures()
+    assert [scene.shape for scene in stored.scenes()] == [(210, 200, 3)]
+    assert all(box[3] > 1.3 * box[2] for box in (cv2.boundingRect(view.mask) for view in stored.views()))
+    assert cv2.imread(stored.folder / "contact-sheet.jpg") is not None
+
+
+def test_enroll_warns_of_a_twin(cli, tree):
+    cli("import", tree, *CLASSIC)
+    assert 'confused with "mug"' in cli("enroll", "twin", "--source", tree / "mug", *HERE).err
+
+
+@pytest.mark.parametrize("source", ["missing.mp4", "notes.txt", "nothing"])
+def test_enroll_names_a_source_that_it_cannot_use(cli, source):
+    Path("notes.txt").write_text("notes")
+    Path("nothing").mkdir()
+    assert source in cli("enroll", "mug", "--source", source, *CLASSIC, fails=True).err
+
+
+def test_the_model_follows_each_change(cli, tree):
+    cli("import", tree, *CLASSIC)
+    cli("objects", "rename", "mug", "кружка", *HERE)
+    assert trained() == ["soda can", "кружка"]
+    cli("objects", "remove", "soda can", *HERE)
+    assert trained() == ["кружка"]
+    cli("objects", "restore", *HERE)
+    assert trained() == ["soda can", "кружка"]
+
+
+def test_one_capture_can_be_shown_and_removed(cli, tree):
+    cli("import", tree, *CLASSIC)
+    cli("enroll", "mug", "--source", photos(Path("more"), "mug", 2, start=20), *HERE)
+    assert "capture 2" in cli("objects", "show", "mug", "--save", "sheet.png", *HERE).out
+    assert cv2.imread("sheet.png") is not None
+    cli("objects", "remove", "mug", "--capture", 1, *HERE)
+    assert listed(cli)["mug"] == 2
+
+
+def test_the_launcher_is_enroll(cli, tree):
+    launcher = Path(__file__).parents[2] / "tools" / "enroll.py"
+    subprocess.run(
+        [sys.executable, launcher, "mug", "--source", tree / "mug", *HERE, "--no-train"], check=True
+    )
+    assert listed(cli) == {"mug": 3}
