@@ -1,0 +1,173 @@
+"""The matcher against the papers' equations as printed, and on large galleries."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from importlib import import_module
+from statistics import fmean, median
+from typing import Any
+
+import numpy as np
+
+from rtrecog.arrays import Floats
+from rtrecog.evaluation.tables import markdown_table
+from rtrecog.recognition.model import Model
+from rtrecog.subspace.angles import INPUT
+from rtrecog.subspace.references import References, fit_references
+from rtrecog.subspace.training import CLASS, COMMON_SHARE
+from rtrecog.subspace.window import SlidingWindow
+from rtrecog.threads import one_thread_each
+
+from .inputs import Inputs
+from .library import WINDOW, updates, whitened
+from .measuring import (
+    SPREAD,
+    Target,
+    cost,
+    duration,
+    gain,
+    in_child,
+    loss,
+    memory,
+    spread,
+    targets,
+    time_each,
+    timed,
+)
+
+ROUNDS, STEPS, RECOMPUTED = 10, 100, 5
+MOST_ASKED = 1000
+SMALLER = 0.3, 21 / 36
+"""Shares of the usual gallery's objects and views: 30 × 21 of 100 × 36."""
+PAPER_INPUT, PAPER_ANGLES, PAPER_REFERENCE = 7, 4, 7
+
+
+def window(inputs: Inputs) -> Iterator[str]:
+    """One window update and match, on whitened features and one thread, beside the float64 transcription,
+    which recomputes the window with the same bandwidth and dimensions. The two take turns."""
+    sizes, rows, measured = inputs.sizes, [], []
+    enrolled, held_out = whitened(inputs, sizes.usual, inputs.model(sizes.usual))
+    stream = held_out.reshape(-1, held_out.shape[2])
+    objects, views = np.rint(np.multiply(SMALLER, enrolled.shape[:2])).astype(int)
+    for classes in (enrolled[:objects, :views], enrolled):
+        for title, rank, dimensions in (
+            ("defaults", None, (None, None)),
+            ("7 axes, 4 angles", PAPER_REFERENCE, (PAPER_INPUT, PAPER_ANGLES)),
+        ):
+            references = fit_references(list(classes), "kcmsm", reference_dim=rank)
+            plain, case = _transcription(classes, references), f"{len(classes)} × {classes.shape[1]}, {title}"
+            for size in (WINDOW,) if rank else sizes.windows:
+                fast, slow = _turns(SlidingWindow(references, size, *dimensions), plain, stream)
+                rows.append([case, size, *spread(fast), *spread(slow)])
+                if size == WINDOW:
+                    measured.append(gain(f"{case}: faster by", median(fast), median(slow), 30))
+    yield markdown_table(["objects × views", "window", *SPREAD, "recomputed", "its 99th"], rows)
+    yield targets(measured)
+
+
+def training(inputs: Inputs) -> Iterator[str]:
+    """`fit_references` beside the float64 transcription, on whitened features. Sets are held-out arcs."""
+    enrolled, held_out = whitened(inputs, inputs.sizes.usual, inputs.model(inputs.sizes.usual))
+    references, fast = timed(fit_references, list(enrolled), "kcmsm")
+    plain, slow = timed(_transcription, enrolled, references)
+    case = f"{len(enrolled)} × {enrolled.shape[1]}"
+    measured = [gain(f"{case}: faster by", fast, slow, 5)]
+    for length in (1, WINDOW):
+        own = _accuracy(references.similarities, held_out, length)
+        theirs = _accuracy(lambda views: plain.similarities(views, INPUT.most, INPUT.most), held_out, length)
+        measured.append(loss(f"{case}: accuracy lost on sets of {length}", own, theirs, 0.3))
+    yield targets(measured)
+
+
+def scale(inputs: Inputs) -> Iterator[str]:
+    """The large gallery. Training is the whole command. Nearest neighbour takes each view's nearest in every
+    object, in the same whitened space, and averages over the set."""
+    sizes, clip, large = inputs.sizes, inputs.clip("480p"), inputs.sizes.objects[-1]
+    run, usual, case = inputs.trained(large), inputs.trained(sizes.usual), f"{large} × {sizes.views}"
+    frames = [fmean(in_child(updates, clip, inputs.model(n))[0].seconds) for n in (large, sizes.described)]
+    measured = [
+        Target(f"{case}: training time", "", "", run.seconds, 60, " s"),
+        Target(f"{case}: training memory", "", "", run.megabytes / 1000, 4, " GB"),
+        cost(
+            f"{case}: training time, to {sizes.usual} objects",
+            run.seconds,
+            usual.seconds,
+            large / sizes.usual,
+        ),
+        cost(f"{case}: a frame, to {sizes.described} objects", frames[0], frames[1], 2),
+    ]
+    model, population = Model.load(inputs.model(large)), inputs.population()
+    held_out = np.array([population[index].held_out for index in range(large)])
+    for length in (1, WINDOW):
+        own = _accuracy(lambda views: np.equal(model.names, model.judge(views).best), held_out, length)
+        theirs = _accuracy(
+            lambda views: _nearest(model.whitening(views), model.verifier.views, large), held_out, length
+        )
+        measured.append(loss(f"{case}: accuracy lost to nearest neighbour, sets of {length}", own, theirs, 1))
+    yield targets(measured)
+
+
+def huge(inputs: Inputs) -> Iterator[str]:
+    """`fit_references` and the window alone, on whitened features. Memory includes those features."""
+    sizes, rows = inputs.sizes, []
+    enrolled, held_out = whitened(inputs, sizes.huge, inputs.model(sizes.objects[-1]))
+    for objects in (sizes.usual, sizes.objects[-1], sizes.huge):
+        classes, asked = enrolled[:objects], held_out[: min(objects, MOST_ASKED // 5)]
+        (references, seconds), peak = in_child(timed, fit_references, list(classes), "kcmsm")
+        steps = time_each(_stepper(SlidingWindow(references, WINDOW)), np.concatenate(asked[:10]))
+        own = _accuracy(references.similarities, asked, WINDOW)
+        theirs = _accuracy(
+            partial(_nearest, enrolled=np.concatenate(classes), objects=objects), asked, WINDOW
+        )
+        rows.append([objects, duration(seconds), memory(peak), *spread(steps), f"{own:.1%}", f"{theirs:.1%}"])
+    header = ["objects", "training", "memory", "update, median", "its 99th", "accuracy", "nearest neighbour"]
+    yield markdown_table(header, rows)
+
+
+def _transcription(classes: Floats, like: References) -> Any:
+    class_dim = min(CLASS.most, classes.shape[1])
+    return import_module("tests.transcription").Transcription(
+        classes,
+        "kcmsm",
+        sigma2=like.sigma2,
+        class_dim=class_dim,
+        difference_dim=round((1 - COMMON_SHARE) * class_dim * len(classes)),
+        reference_dim=like.bases.shape[1],
+    )
+
+
+def _stepper(sliding: SlidingWindow) -> Callable[[Floats], Floats]:
+    def step(vector: Floats) -> Floats:
+        sliding.push(vector)
+        return sliding.similarities()
+
+    return step
+
+
+def _turns(sliding: SlidingWindow, plain: Any, stream: Floats) -> tuple[list[float], list[float]]:
+    """The seconds of each update, and of each recomputation."""
+    dimensions = sliding.input_dim or INPUT.most, sliding.n_angles or INPUT.most
+    fast, slow = list[float](), list[float]()
+    with one_thread_each():
+        for start in range(0, ROUNDS * STEPS, STEPS):
+            views = stream.take(range(start, start + sliding.size + STEPS), axis=0, mode="wrap")
+            fast += time_each(_stepper(sliding), views)[sliding.size :]
+            windows = [views[first : first + sliding.size] for first in range(RECOMPUTED)]
+            slow += time_each(lambda views: plain.similarities(views, *dimensions), windows)
+    return fast, slow
+
+
+def _accuracy(scores: Callable[[Floats], Floats], held_out: Floats, length: int) -> float:
+    """Of up to three arcs of each object's views, the share that scores highest for that object."""
+    objects, views, _ = held_out.shape
+    arcs = [
+        (index, (index + start + np.arange(length)) % views)
+        for start in (0, views // 3, 2 * views // 3)
+        for index in range(objects)
+    ]
+    return float(
+        np.mean([scores(held_out[index, arc]).argmax() == index for index, arc in arcs[:MOST_ASKED]])
+    )
+
+
+def _nearest(vectors: Floats, enrolled: Floats, objects: int) -> Floats:
+    return np.asarray((vectors @ enrolled.T).reshape(len(vectors), objects, -1).max(axis=2).mean(axis=0))
