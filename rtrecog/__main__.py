@@ -1,6 +1,6 @@
 """`python -m rtrecog` is the `rtrecog` command."""
 
-from rtrecog.cli.app import main
+from rtrecog.cli.program import program
 
 if __name__ == "__main__":
-    raise SystemExit(main())
+    program()

@@ -60,6 +60,7 @@ def _app_for(wanted: str) -> typer.Typer:
         if name != wanted:
             app.command(name, help=command.summary)(lambda: None)  # Only ever listed, never run.
             continue
+        import_module("rtrecog.sources")  # first: it sets OpenCV up, or explains why it cannot load
         target = getattr(import_module(f"rtrecog.cli.{command.module}"), command.attribute)
         if isinstance(target, typer.Typer):
             app.add_typer(target, name=name)

@@ -1,6 +1,5 @@
 """`rtrecog cameras`."""
 
-import rtrecog.sources  # noqa: F401  (first: it sets OpenCV up)
 from rtrecog.cli.console import emit, say
 from rtrecog.cli.options import JsonOption
 from rtrecog.sources.devices import attached_cameras

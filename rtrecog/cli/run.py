@@ -8,7 +8,6 @@ from typing import Annotated
 
 from typer import Argument, Exit, Option
 
-import rtrecog.sources  # noqa: F401  (first: it sets OpenCV up)
 from rtrecog.cli.console import progress, say
 from rtrecog.cli.options import (
     ConfigOption,

@@ -32,7 +32,7 @@ Picture = Callable[[str], str]
 def thumbnails_of(gallery: Gallery) -> dict[str, Image]:
     """The first view of each object."""
     firsts = {capture.name: capture for capture in reversed(gallery.captures())}
-    return {name: crop_view(capture.views()[0], THUMBNAIL).image for name, capture in firsts.items()}
+    return {name: crop_view(capture.views()[0]).at(THUMBNAIL).image for name, capture in firsts.items()}
 
 
 def as_html(evaluation: Evaluation, thumbnails: Mapping[str, Image], strictness: float) -> str:

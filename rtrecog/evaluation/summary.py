@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from rtrecog.evaluation.metrics import Outcome, Rate
 from rtrecog.evaluation.tables import markdown_table
 from rtrecog.evaluation.trials import Evaluation
+from rtrecog.sinks.narration import counted
 
 RATES = {
     "recognition": "recognition rate",
@@ -34,9 +35,7 @@ def notes(evaluation: Evaluation) -> list[str]:
     """What was measured, and how far it can be trusted."""
     source = "from the test tree" if evaluation.on_test_tree else "held out from the gallery in turn"
     sets, objects = len(evaluation.outcomes[0].answers), len(evaluation.names)
-    said = [
-        f"{_counted(objects, 'object')}, {evaluation.features} features, {_counted(sets, 'set')} {source}."
-    ]
+    said = [f"{counted(objects, 'object')}, {evaluation.features} features, {counted(sets, 'set')} {source}."]
     if evaluation.estimated:
         said.append(
             f"This is an estimate, and a hopeful one. Short arcs were held out of the only capture of "
@@ -138,10 +137,6 @@ def number(value: float) -> str:
 
 def _finite(value: float) -> float | None:
     return value if isfinite(value) else None
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _listed(names: list[str]) -> str:

@@ -19,7 +19,7 @@ from rtrecog.storage.gallery import Gallery
 from rtrecog.threads import in_parallel
 from rtrecog.vision.features import Describer
 
-VERSION = 3
+VERSION = 4
 """Raise it with any change to the features, the variations or the made-up strangers."""
 
 

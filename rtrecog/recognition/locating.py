@@ -21,11 +21,11 @@ STILL = 0.002
 
 
 class Locator:
-    def __init__(self, settings: RecognitionSettings) -> None:
+    def __init__(self, settings: RecognitionSettings, empty: Picture, time: float) -> None:
         self.settings = settings
         self.searching = settings.locate == "search"
         """Outlines cannot be trusted to be objects, so strangers go unreported."""
-        self._background: Background | None = None
+        self._background = Background(empty.small, time)
         self._levels = cycle(LEVELS)
         self._intruded_at = self._searched_at = float("-inf")
         self._searched: Picture | None = None
@@ -58,7 +58,6 @@ class Locator:
         return self._distinct(seen)
 
     def _foreground(self, picture: Picture, time: float) -> Foreground:
-        self._background = self._background or Background(picture.small, time)
         foreground = self._background.update(picture.small, time)
         if foreground.relearnt:
             self.sweep()

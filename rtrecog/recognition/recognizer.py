@@ -28,7 +28,8 @@ class Recognizer:
     def __init__(self, model: Model, settings: RecognitionSettings | None = None) -> None:
         self.model = model
         self.settings = settings or RecognitionSettings()
-        self._locator = Locator(self.settings)
+        self._locator: Locator | None = None
+        self._empty: Image | None = None
         self._tracks: list[Track] = []
         self._ids = count(1)
         self._region = Box(0, 0, 0, 0)
@@ -45,17 +46,19 @@ class Recognizer:
         number = self._result.frame + 1
         time = number / ASSUMED_RATE if time is None else float(time)
         region, events = self._region_of(frame), list[Event]()
-        restarted = region != self._region or time < self._looked_at
         self._result = FrameResult(number, time, self._result.objects, (), self._result.searching)
-        if restarted:
+        if region != self._region or time < self._looked_at:
             events += self.finish()
-            self._region = region
-            self.relearn_background()
-        if restarted or time - self._looked_at >= LOOK_EVERY:
-            events += self._look(Picture(frame[region.slices]), time)
-            self._looked_at = time
-            objects = tuple(self._sighting(track) for track in self._tracks if self._shown(track))
-            self._result = FrameResult(number, time, objects, tuple(events), self._locator.searching)
+            self._region, self._locator = region, None
+        if self._locator is None:
+            empty = frame if self._empty is None or self._empty.shape != frame.shape else self._empty
+            self._locator = Locator(self.settings, Picture(empty[region.slices]), time)
+        elif time - self._looked_at < LOOK_EVERY:
+            return self._result
+        events += self._look(self._locator, Picture(frame[region.slices]), time)
+        self._looked_at = time
+        objects = tuple(self._sighting(track) for track in self._tracks if self._shown(track))
+        self._result = FrameResult(number, time, objects, tuple(events), self._locator.searching)
         return self._result
 
     def finish(self) -> tuple[Event, ...]:
@@ -70,20 +73,22 @@ class Recognizer:
     def use(self, model: Model) -> None:
         """Go on with another model. A visit lasts if the new model gives the object the same name."""
         self.model, self._outdated = model, True
-        self._locator.sweep()
+        if self._locator:
+            self._locator.sweep()
         for track in self._tracks:
             track.evidence = Evidence(model, self.settings)
 
     def configure(self, settings: RecognitionSettings) -> None:
-        relocated = settings.locate != self.settings.locate
-        self.settings = self._locator.settings = settings
+        if self._locator and settings.locate == self.settings.locate:
+            self._locator.settings = settings
+        else:
+            self._locator = None
+        self.settings = settings
         self.use(self.model)
-        if relocated:
-            self.relearn_background()
 
-    def relearn_background(self) -> None:
-        """Take the next frame for the empty scene."""
-        self._locator = Locator(self.settings)
+    def relearn_background(self, empty: Image | None = None) -> None:
+        """Take `empty`, a whole frame, for the empty scene; without it, the next frame."""
+        self._empty, self._locator, self._outdated = empty, None, True
 
     def views_of(self, id: int) -> list[View]:
         """The views in the window of an object that is in sight, fit for the gallery."""
@@ -108,22 +113,24 @@ class Recognizer:
             )
         return region
 
-    def _look(self, picture: Picture, time: float) -> Iterator[Event]:
+    def _look(self, locator: Locator, picture: Picture, time: float) -> Iterator[Event]:
         earlier = [track.latest for track in self._tracks]
         if self._outdated:
             earlier, self._outdated = [observation.outdated() for observation in earlier], False
-        observations = self._locator.look(self.model, picture, time, earlier)
+        observations = locator.look(self.model, picture, time, earlier)
         matched = _matched(self._tracks, observations)
         for observation in observations:
             if observation not in matched.values():
                 self._tracks.append(track := Track(Evidence(self.model, self.settings), observation, time))
                 matched[track] = observation
         for track in list(self._tracks):
-            yield from self._advance(track, matched.get(track), time)
+            yield from self._advance(track, matched.get(track), time, locator.searching)
 
-    def _advance(self, track: Track, observation: Observation | None, time: float) -> Iterator[Event]:
+    def _advance(
+        self, track: Track, observation: Observation | None, time: float, searching: bool
+    ) -> Iterator[Event]:
         was_pending = track.decision.state == "pending"
-        track.see(observation, time, self.settings.strictness, self._locator.searching)
+        track.see(observation, time, self.settings.strictness, searching)
         if track.decision.over:
             if not was_pending:
                 yield self._event("left", track)

@@ -16,7 +16,7 @@ from rtrecog.vision.crops import PHOTO_SIDE, SIDE, Crop, crop_view
 from rtrecog.vision.features import Describer
 from rtrecog.vision.strangers import stranger
 
-VARIATIONS, MOST_VARIATIONS = 4, 16
+VARIATIONS, MOST_VARIATIONS = 6, 16
 ENOUGH_VARIATIONS = 48  # a capture of few views gets more variations of each
 TURNS = 8  # places round the circle at which a view is learnt, for objects that lie at any angle
 SCENE_PARTS = 12

@@ -12,7 +12,7 @@ import numpy as np
 from rtrecog.arrays import Floats, Integers
 
 # The closeness that an object needs is BASE, plus shares of its best rival's and of its own usual one.
-BASE, RIVAL_SHARE, USUAL_SHARE = 0.145, 0.48, 0.42
+BASE, RIVAL_SHARE, USUAL_SHARE = 0.15, 0.46, 0.44
 STEEPNESS = 22
 USUAL_RANGE = (0.55, 0.95)
 

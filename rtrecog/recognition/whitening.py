@@ -49,7 +49,7 @@ def fit_whitening(objects: Sequence[Floats], strangers: Floats, dimensions: int)
 
 
 def _thinned(views: Floats, most: int) -> Floats:
-    kept = np.unique(np.linspace(0, len(views) - 1, most).round().astype(int))
+    kept = np.unique(np.arange(most) * len(views) // most)
     return np.asarray(views[kept], np.float32)
 
 

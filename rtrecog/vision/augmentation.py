@@ -19,12 +19,12 @@ def vary(crop: Crop, rng: Generator, scenes: Sequence[Image] = (), turn: float =
     image, mask = _warped(crop, _random_pose(side, rng, turn))
     if mask is not None and rng.random() < 0.9:
         behind = background(side, rng, scenes)
-        held = rng.random() < 0.4
+        held = rng.random() < 0.55
         if held:
-            _draw_limb(behind, rng, skin := _skin(rng), thickness=0.3, reach=0.9)
+            _draw_limb(behind, rng, skin := _skin(rng), thickness=0.32, reach=1)
         image = paste(image, mask, behind)
         for _ in range(rng.integers(1, 3) if held else 0):
-            _draw_limb(image, rng, skin, thickness=0.12, reach=0.65)
+            _draw_limb(image, rng, skin, thickness=0.15, reach=0.8)
     return Crop(_soften(_relight(image, rng), rng), mask)
 
 
@@ -42,7 +42,7 @@ def background(side: int, rng: Generator, scenes: Sequence[Image] = ()) -> Image
     """A part of one of the user's scenes, or made-up clutter."""
     if scenes and rng.random() < 0.3:
         return part_of(scenes[int(rng.integers(len(scenes)))], side, rng)
-    return clutter(side, rng, shapes=int(rng.integers(40)))
+    return clutter(side, rng, shapes=int(rng.integers(40)), vividness=rng.uniform(0.1, 0.8))
 
 
 def part_of(scene: Image, side: int, rng: Generator) -> Image:
@@ -81,7 +81,7 @@ def _warped(crop: Crop, warp: Floats) -> Crop:
 def _random_pose(side: int, rng: Generator, turn: float) -> Floats:
     tilt = rng.normal(turn, 11)
     linear = cv2.getRotationMatrix2D((0, 0), tilt, np.exp(rng.normal(0, 0.1)))[:, :2]
-    linear = linear @ (np.eye(2) + rng.normal(0, 0.03, (2, 2)))
+    linear = linear @ (np.eye(2) + rng.normal(0, 0.045, (2, 2)))
     middle = np.full(2, side / 2)
     return np.column_stack([linear, middle - linear @ middle + rng.normal(0, 0.035 * side, 2)])
 

@@ -23,7 +23,6 @@ log = logging.getLogger(__name__)
 
 SETTINGS_FILE, BACKGROUND_FILE = ".serve.yaml", ".serve-background.jpg"
 SMALLEST_REGION = 32
-MOMENT = 0.1
 
 
 class Controls(Sink):
@@ -53,7 +52,7 @@ class Controls(Sink):
         if first:
             self._fit_to(frame)
         if first or self._station.recognizer is not self._primed:
-            self._start_afresh()
+            self._prime()
 
     def change(self, changes: Mapping[str, object]) -> None:
         settings = changed(self.settings, {"recognition": changes})
@@ -66,9 +65,7 @@ class Controls(Sink):
         with replacing(self._file) as file:
             file.write(json.dumps({"recognition": chosen}).encode())  # JSON is YAML too
         self._chosen, self.settings, self._station.settings = chosen, settings, settings.recognition
-        if moved:
-            self._start_afresh()
-        elif self._station.recognizer:
+        if self._station.recognizer:
             self._station.recognizer.configure(self.recognition)
 
     def relearn_background(self) -> None:
@@ -76,7 +73,7 @@ class Controls(Sink):
         with replacing(self._background_file) as file:
             file.write(jpeg(image, quality=98))
         self._empty = image
-        self._start_afresh()
+        self._prime()
 
     def _newest(self) -> Frame:
         if self._frame is None:
@@ -92,16 +89,12 @@ class Controls(Sink):
             self.settings = changed(self.settings, {"recognition": {"roi": None}})
         self._station.settings = self.recognition
 
-    def _start_afresh(self) -> None:
+    def _prime(self) -> None:
         """A recogniser takes its first frame for the empty scene, though objects may be in view by now."""
-        station = self._station
-        if station.recognizer:
-            model = station.recognizer.model
-            station.use(None)
-            station.use(model)
-        self._primed = station.recognizer
-        if self._primed and self._empty is not None:
-            self._primed.update(self._empty, self._newest().time - MOMENT)
+        self._primed = self._station.recognizer
+        if self._primed:
+            self._primed.configure(self.recognition)
+            self._primed.relearn_background(self._empty)
 
 
 def _holds(frame: Frame, settings: RecognitionSettings) -> bool:
