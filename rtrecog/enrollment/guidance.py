@@ -15,6 +15,17 @@ Stage = Literal["settling", "learning", "waiting", "capturing", "done"]
 SMALLEST = 0.16  # of the picture's shorter side
 DARKEST = 55  # grey level that the object's brighter parts should reach
 
+PUT_DOWN = "Put the object on the turntable."
+HOLD = "Hold the object inside the box."
+PUT_DOWN_OR_HOLD = "Put the object down in view, or hold it inside the box."
+LET_GO = "Let go of the object, and take your hand out of view."
+TURN = "Turn the object slowly, to show every side."
+LET_GO_OR_TURN = "Let go of the object, or turn it slowly inside the box."
+FULL_TURN = "Let the object make a full turn."
+
+NOTHING_NEW = "Nothing new is in view. If the object was there all along, take it away and start again."
+GONE = "The object has gone: put it back."
+CROSSED = "Something crosses the edge of the picture: keep your hand and the object clear of it."
 CUT_OFF = "The object is cut off: move it towards the middle, or farther away."
 TOO_SMALL = "The object is small in the picture: bring it closer."
 TOO_DARK = "The object is too dark: add some light."

@@ -65,6 +65,15 @@ class Scene:
         mask = main_part(foreground_mask(picture, empty))
         return solid(mask, 2) if share(mask) >= LEAST_OBJECT else np.zeros_like(mask)
 
+    def closely(self, picture: Image) -> Mask:
+        """The newcomer in a picture of size CLOSE, less any gap that the scene shows through."""
+        mask = self.newcomer(picture)
+        expected = cv2.transform(self._empty, np.diag(exposure_gain(picture, self._empty)))
+        same = as_mask(difference(picture, expected) < 0.6 * NOISE) & mask
+        gaps = cv2.morphologyEx(same, cv2.MORPH_OPEN, disc(3))
+        # Any more than this is an object of the bench's own colour.
+        return mask & ~gaps if share(gaps) < 0.15 * share(mask) else mask
+
 
 def outlined_only_in(picture: Image, other: Image, mask: Mask) -> bool:
     """Where two pictures differ, whether the thing is in the first: only that has edges along the mask's."""

@@ -58,7 +58,7 @@ class BenchTake:
 
 
 def bench_capture(scene: Scene, images: Sequence[Image], angles: Sequence[float | None]) -> Capture:
-    masks = [_trimmed(scene.newcomer(fitted(image, CLOSE))) for image in images]
+    masks = [_trimmed(scene.closely(fitted(image, CLOSE))) for image in images]
     glances = [fitted(image, GLANCE) for image in images]
     if not scene.still or _has_patterned_platter(scene, glances, masks):
         own = Outliner(scene).outline_all(glances)

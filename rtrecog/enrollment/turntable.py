@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from threading import Lock
 from typing import NamedTuple, Self
 
 from rtrecog.errors import UserError
@@ -37,6 +38,7 @@ class Turntable:
         except ImportError:
             raise UserError("A serial turntable needs pyserial: install rtrecog's `serial` extra.") from None
         self._settings, self._dialect, self._pending = settings, DIALECTS[settings.firmware], b""
+        self._moving = Lock()  # a capture that starts again may ask before the last move has ended
         try:
             self._port = serial.Serial(
                 settings.port, settings.baud, timeout=0.05, write_timeout=settings.timeout
@@ -65,8 +67,9 @@ class Turntable:
     def turn(self, degrees: float) -> None:
         """Return once the platter has stopped."""
         axis, scale, speed = self._settings.axis, self._settings.units_per_degree, self._settings.speed
-        self._send(f"G1 {axis}{degrees * scale:.4f} F{60 * speed * scale:.2f}", abs(degrees) / speed)
-        self._send(self._dialect.wait, abs(degrees) / speed)
+        with self._moving:
+            self._send(f"G1 {axis}{degrees * scale:.4f} F{60 * speed * scale:.2f}", abs(degrees) / speed)
+            self._send(self._dialect.wait, abs(degrees) / speed)
 
     def _await_boot(self) -> None:
         """Boards with native USB do not reset, and send no banner."""
