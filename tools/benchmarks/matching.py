@@ -84,15 +84,12 @@ def scale(inputs: Inputs) -> Iterator[str]:
     sizes, clip, large = inputs.sizes, inputs.clip("480p"), inputs.sizes.objects[-1]
     run, usual, case = inputs.trained(large), inputs.trained(sizes.usual), f"{large} × {sizes.views}"
     frames = [fmean(in_child(updates, clip, inputs.model(n))[0].seconds) for n in (large, sizes.described)]
+    fits, linear = [each.calls["references"][0][2] for each in (run, usual)], large / sizes.usual
     measured = [
         Target(f"{case}: training time", "", "", run.seconds, 60, " s"),
         Target(f"{case}: training memory", "", "", run.megabytes / 1000, 4, " GB"),
-        cost(
-            f"{case}: training time, to {sizes.usual} objects",
-            run.seconds,
-            usual.seconds,
-            large / sizes.usual,
-        ),
+        cost(f"{case}: training time, to {sizes.usual} objects", run.seconds, usual.seconds, linear),
+        cost(f"{case}: the references alone, to {sizes.usual} objects", fits[0], fits[1], linear),
         cost(f"{case}: a frame, to {sizes.described} objects", frames[0], frames[1], 2),
     ]
     model, population = Model.load(inputs.model(large)), inputs.population()
