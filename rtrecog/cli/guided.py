@@ -23,7 +23,7 @@ def guide(
 ) -> bool:
     """Feed the session until it is done or the user ends it. False if they cancelled."""
     narrator = Narrator()
-    say("Enter finishes early, R starts again, Esc cancels.")
+    say("Enter finishes early, space goes on, R starts again, Esc cancels.")
     for frame in source.poll(0.1):
         key = None
         if frame is not None:

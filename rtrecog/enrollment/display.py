@@ -14,7 +14,7 @@ from rtrecog.vision.crops import crop_view
 
 WIDTH, HEIGHT, PANEL, FOOT, PAD = 720, 540, 264, 92, 16
 SECTORS, COLUMNS = 36, 6
-KEYS = "Enter  finish      R  start again      Esc  cancel"
+KEYS = "Enter  finish      Space  next step, or begin now      R  start again      Esc  cancel"
 TILE, SHEET_COLUMNS, SHEET_MOST = 128, 9, 360
 
 

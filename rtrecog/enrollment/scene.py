@@ -57,7 +57,8 @@ class Scene:
         """How much of the middle of the picture has changed to colours that the scene lacked."""
         evened = self.evened(glance)
         new = (self.change(evened) > NOISE) & (self.colours[colour_codes(evened)] < 5 * UNSEEN)
-        return float(self.middle[new].sum() / self.middle.sum())
+        patches = cv2.medianBlur(as_mask(new), 5)  # a person's moving edges make only specks and lines
+        return float(self.middle[patches > 0].sum() / self.middle.sum())
 
     def newcomer(self, picture: Image) -> Mask:
         """The main thing that was not there before, in a picture of size GLANCE or CLOSE."""

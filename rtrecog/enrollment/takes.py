@@ -1,6 +1,7 @@
 """Collecting views while the object is in sight: standing on a bench, or held in a hand."""
 
 from collections.abc import Sequence
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -106,11 +107,16 @@ class HandTake:
 
     def finish(self) -> Capture:
         images = [shot.image for shot in self.keeper.shots()]
-        masks = self.outliner.outline_all([fitted(image, GLANCE) for image in images]) if images else []
+        if not images:
+            return Capture([])
+        # A view with next to nothing new in it is of the hand alone, on its way to the object.
+        novelty = np.array([self._scene.novelty(fitted(image, GLANCE)) for image in images])
+        images = list(compress(images, novelty >= 0.15 * np.median(novelty)))
+        masks = self.outliner.outline_all([fitted(image, GLANCE) for image in images])
         return Capture(_plausible(images, masks), self._scene.examples())
 
 
 def _plausible(images: Sequence[Image], masks: Sequence[Mask]) -> list[View]:
     """The views, less those whose outline is a scrap of the usual one."""
-    least = 0.25 * np.median([share(mask) for mask in masks]) if masks else 0
+    least = 0.25 * np.median([share(mask) for mask in masks])
     return [framed(image, mask) for image, mask in zip(images, masks, strict=True) if share(mask) > least]

@@ -17,7 +17,7 @@ from rtrecog.settings.enrollment import Mode
 from rtrecog.views import Box, Capture
 
 HAND_GONE, CUT_OFF_LEVEL, PATIENCE, HOLDING = 0.6, 3.0, 3.0, 15.0  # seconds
-NOVEL = 0.02  # share of the middle of the picture that is in new colours when something is held up
+NOVEL = 0.015  # share of the middle of the picture that is in new colours when something is held up
 GUIDE = 0.8  # of the picture's shorter side
 
 
