@@ -97,7 +97,7 @@ class Background:
         return cv2.warpAffine(self._scene, shift, image.shape[1::-1], now, borderMode=cv2.BORDER_TRANSPARENT)
 
     def _sorted_regions(self, image: Image, mask: Mask) -> tuple[list[Mask], list[Mask], list[Mask]]:
-        """Contours of what stands free, of what reaches in, and of mere patches of light and gaps left behind."""
+        """Contours of what stands free, what reaches in, and ghosts: patches of light, and gaps left."""
         things, intruders, ghosts = [], [], []
         inner = Box(1, 1, mask.shape[1] - 2, mask.shape[0] - 2)
         for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:

@@ -2,12 +2,16 @@
 
 from typing import Protocol
 
-from rtrecog.arrays import Floats, Image, Mask
+import numpy as np
+
+from rtrecog.arrays import Floats, Image, Mask, unit
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings
-from rtrecog.views import View
+from rtrecog.views import Box, View
 from rtrecog.vision.crops import Crop, crop_view
 from rtrecog.vision.maps import NetworkMaps, classic_maps
 from rtrecog.vision.pooling import MapSurvey, PixelSurvey
+
+MIDDLE = 0.75
 
 
 class Survey(Protocol):
@@ -35,7 +39,12 @@ class Describer:
         return self.survey(crop.image).vector(crop.box if crop.mask is None else crop.mask)
 
     def describe_view(self, view: View) -> Floats:
-        return self.describe(crop_view(view))
+        crop = crop_view(view)
+        if crop.mask is not None:
+            return self.describe(crop)
+        # The object may fill the photo, or only its middle.
+        survey, whole = self.survey(crop.image), Box.of(crop.image)
+        return unit(survey.vector(np.array(whole)) + survey.vector(np.array(whole.grown(MIDDLE))))
 
 
 def load_describer(settings: FeatureSettings) -> Describer:
