@@ -13,6 +13,7 @@ from rtrecog.enrollment.shapes import as_mask, rim, share, solid, touches_edge
 from rtrecog.vision.foreground import NOISE, difference
 
 OPENING = 0.3  # seconds that are taken for the scene until the object's arrival is known
+HELD_UP = 0.035  # the prominence of a small object in the hand
 
 
 class Arrival(NamedTuple):
@@ -35,15 +36,26 @@ def find_arrival(shots: list[Shot], glances: list[Image]) -> Arrival | None:
     if level < LEAST_OBJECT or _camera_moves(scene, spread([glances[index] for index in clearly], 9)):
         return None
     first = int(clearly[0])
-    if jump and novelty[jump] > max(0.12 * level, 2 * novelty[jump - 1]):
+    if jump and scene.prominence(glances[jump]) > LEAST_OBJECT + 3 * scene.prominence(glances[jump - 1]):
         first = before = jump
     elif first > opening and _reached_in(scene, glances[: first + len(clearly) // 4 + 1]):
         quiet = np.flatnonzero(novelty[:first] <= 0.08 * level)
         before = max(opening, int(0.85 * quiet.max(initial=0)))
     else:
         return None  # an object that only turns also shows new colours
-    present = [index for index in range(first, len(shots)) if novelty[index] > 0.12 * level]
-    return Arrival(_scene_of([shot.image for shot in shots[:before]], scene), present)
+    present = [
+        index
+        for index in range(first, len(shots))
+        if novelty[index] > 0.12 * level or scene.prominence(glances[index]) > HELD_UP
+    ]
+    scene = _scene_of([shot.image for shot in shots[:before]], scene)
+    return None if _sways(scene) else Arrival(scene, present)
+
+
+def _sways(scene: Scene) -> bool:
+    """Movement at both sides of the picture, above anyone's shoulders, is the camera's own."""
+    sides = scene.moving[: len(scene.moving) * 2 // 3, [1, -2]]
+    return bool(sides.any(axis=0).all())
 
 
 def _scene_of(frames: list[Image], opening: Scene) -> Scene:

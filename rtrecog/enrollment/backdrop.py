@@ -21,18 +21,18 @@ def backdrop_mask(image: Image) -> Mask | None:
     soft = cv2.GaussianBlur(small, (3, 3), 0)
     contrast = strongest(cv2.morphologyEx(soft, cv2.MORPH_GRADIENT, disc(1)))
     colours = rim(soft)[rim(_plain_from_corners(contrast))].astype(np.float32)
-    if len(colours) < 0.5 * len(rim(soft)):
+    if len(colours) < 0.3 * len(rim(soft)):
         return None
     typical = np.median(colours, axis=0)
     spread = np.linalg.norm(colours - typical, axis=1)
     flat = share(spread < 6) > 0.75
     if flat:  # the rest is the object, where it touches the edge
         colours = colours[spread < 9]
-    elif not _is_one_hue(colours, typical):
+    elif len(colours) < 0.5 * len(rim(soft)) or not _is_one_hue(colours, typical):
         return None
     found = _unlike(small, colours, contrast, TOLERANCE * (0.75 if flat else 1))
     mask = main_part(found)
-    clear_of_edge = share(rim(mask)) < (0.4 if flat else 0.04)
+    clear_of_edge = share(rim(mask)) < (0.55 if flat else 0.04)
     return mask if clear_of_edge and _stands_alone(mask, found, contrast) else None
 
 

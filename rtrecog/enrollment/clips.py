@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image, Mask
-from rtrecog.enrollment.arrival import Arrival, find_arrival
+from rtrecog.enrollment.arrival import HELD_UP, Arrival, find_arrival
 from rtrecog.enrollment.backdrop import backdrop_mask
 from rtrecog.enrollment.framing import framed
 from rtrecog.enrollment.keeping import Keeper, Shot
@@ -84,7 +84,7 @@ def _stands(masks: list[Mask]) -> bool:
 def _in_hand(
     shots: list[Shot], glances: list[Image], arrival: Arrival | None, settings: EnrollmentSettings
 ) -> Capture | None:
-    if arrival is None:
+    if arrival is None or not _is_held_up(arrival, glances):
         return None
     take = HandTake(arrival.scene, settings.views)
     for index in arrival.present[:: max(1, len(arrival.present) // (2 * settings.views))]:
@@ -92,6 +92,12 @@ def _in_hand(
             take.add(shots[index].image, shots[index].time, mask)
     capture = take.finish()
     return capture if capture.views else None
+
+
+def _is_held_up(arrival: Arrival, glances: list[Image]) -> bool:
+    """Not just a gesture, nor a new side of an object that was there already."""
+    during = spread(glances[arrival.present[0] : arrival.present[-1] + 1], 16)
+    return bool(np.percentile([arrival.scene.prominence(glance) for glance in during], 25) > HELD_UP)
 
 
 def _until_taken_away(

@@ -7,7 +7,7 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Image, Mask
+from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.enrollment.colours import UNSEEN, colour_codes, count_colours, density
 from rtrecog.enrollment.shapes import as_mask, bell, box_of, disc, fitted, main_part, share, solid
 from rtrecog.views import Box
@@ -56,8 +56,18 @@ class Scene:
     def novelty(self, glance: Image) -> float:
         """How much of the middle of the picture has changed to colours that the scene lacked."""
         evened = self.evened(glance)
-        new = (self.change(evened) > NOISE) & (self.colours[colour_codes(evened)] < 5 * UNSEEN)
-        patches = cv2.medianBlur(as_mask(new), 5)  # a person's moving edges make only specks and lines
+        return self._changed_share(evened, self.colours[colour_codes(evened)] < 5 * UNSEEN)
+
+    def prominence(self, glance: Image) -> float:
+        """The same for colours that have grown far commoner, as when an object is coloured like its scene."""
+        evened = self.evened(glance)
+        codes = colour_codes(evened)
+        now = density(count_colours(codes, self.middle + 0.1))
+        return self._changed_share(evened, now[codes] > 4 * self.colours[codes])
+
+    def _changed_share(self, evened: Image, counted: Floats) -> float:
+        changed = as_mask((self.change(evened) > NOISE) & counted)
+        patches = cv2.medianBlur(changed, 5)  # a person's moving edges make only specks and lines
         return float(self.middle[patches > 0].sum() / self.middle.sum())
 
     def newcomer(self, picture: Image) -> Mask:

@@ -110,8 +110,8 @@ class HandTake:
         if not images:
             return Capture([])
         # A view with next to nothing new in it is of the hand alone, on its way to the object.
-        novelty = np.array([self._scene.novelty(fitted(image, GLANCE)) for image in images])
-        images = list(compress(images, novelty >= 0.15 * np.median(novelty)))
+        shown = np.array([self._scene.prominence(fitted(image, GLANCE)) for image in images])
+        images = list(compress(images, shown >= 0.15 * np.median(shown)))
         masks = self.outliner.outline_all([fitted(image, GLANCE) for image in images])
         return Capture(_plausible(images, masks), self._scene.examples())
 

@@ -65,6 +65,18 @@ def test_an_object_that_is_never_absent_is_not_taken_for_the_scene(name):
     assert max(view.image.shape[1] for view in capture.views) < 220
 
 
+def test_an_object_that_is_held_from_the_first_frame_is_not_taken_for_the_person():
+    assert not captured([holding("mug", number, SKINS["tan"]) for number in range(45)]).scenes
+
+
+def test_a_camera_in_the_hand_learns_no_scene():
+    sway = [round(10 + 10 * np.sin(number / 5)) for number in range(70)]
+    capture = captured(
+        [image[x : x + 220, x : x + 300] for x, image in zip(sway, a_turn("carton"), strict=True)]
+    )
+    assert not capture.scenes and len(capture.views) > 20
+
+
 def test_blurred_frames_are_left_out():
     images = [
         cv2.blur(image, (9, 9)) if number % 5 == 2 else image for number, image in enumerate(a_turn("can"))
