@@ -80,8 +80,8 @@ class Scene:
         """The newcomer in a picture of size CLOSE, less any gap that the scene shows through."""
         mask = self.newcomer(picture)
         expected = cv2.transform(self._empty, np.diag(exposure_gain(picture, self._empty)))
-        same = as_mask(difference(picture, expected) < 0.6 * NOISE) & mask
-        gaps = cv2.morphologyEx(same, cv2.MORPH_OPEN, disc(3))
+        same: Mask = as_mask(difference(picture, expected) < 0.6 * NOISE) & mask
+        gaps: Mask = cv2.morphologyEx(same, cv2.MORPH_OPEN, disc(3))
         # Any more than this is an object of the bench's own colour.
         return mask & ~gaps if share(gaps) < 0.15 * share(mask) else mask
 
