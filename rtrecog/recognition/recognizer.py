@@ -16,6 +16,7 @@ from rtrecog.recognition.observing import Observation, Picture
 from rtrecog.recognition.track import Evidence, Track
 from rtrecog.results import Event, FrameResult, Sighting
 from rtrecog.settings.recognition import RecognitionSettings
+from rtrecog.threads import one_blas_thread
 from rtrecog.views import Box, View
 
 LOOK_EVERY = 0.085  # seconds: about ten looks a second at any frame rate, with room for jitter
@@ -55,7 +56,8 @@ class Recognizer:
             self._locator = Locator(self.settings, Picture(empty[region.slices]), time)
         elif time - self._looked_at < LOOK_EVERY:
             return self._result
-        events += self._look(self._locator, Picture(frame[region.slices]), time)
+        with one_blas_thread():
+            events += self._look(self._locator, Picture(frame[region.slices]), time)
         self._looked_at = time
         objects = tuple(self._sighting(track) for track in self._tracks if self._shown(track))
         self._result = FrameResult(number, time, objects, tuple(events), self._locator.searching)
