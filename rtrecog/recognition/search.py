@@ -7,7 +7,7 @@ from itertools import product
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Mask
+from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.recognition.model import Model
 from rtrecog.recognition.observing import Picture
 from rtrecog.views import Box
@@ -16,6 +16,7 @@ from rtrecog.vision.crops import shrunk
 LEVELS = (240, 160, 240, 352)
 """Heights of a 4:3 picture to search at, in turn. Each suits objects of about the `SHAPES`, in pixels."""
 SHAPES = ((72, 72), (104, 104), (144, 144), (108, 56), (56, 108))
+CELL = 16  # pixels to a cell of the coarsest feature map
 STEP = 0.35  # of a box's side
 LEAST_FOREGROUND = 0.4
 PROMISING = 0.15
@@ -38,7 +39,7 @@ def propose(
     if not chosen.size:
         return []
     boxes = boxes[chosen]
-    ratings = model.finder.rate(model.describer.survey(shrunk(picture.image, size)).sketches(boxes))
+    ratings = _ratings(model, shrunk(picture.image, size), boxes)
     proposals: list[Box] = []
     least = max(PROMISING, RUNNER_UP * ratings.max())
     for index in np.argsort(-ratings):
@@ -50,8 +51,16 @@ def propose(
     return proposals
 
 
+def _ratings(model: Model, image: Image, boxes: Floats) -> Floats:
+    """The network sees only the cells that the boxes cover."""
+    left, top = (boxes[:, :2].min(axis=0) // CELL * CELL).astype(int)
+    right, bottom = (np.ceil((boxes[:, :2] + boxes[:, 2:]).max(axis=0) / CELL) * CELL).astype(int)
+    survey = model.describer.survey(image[top:bottom, left:right])
+    return model.finder.rate(survey.sketches(boxes - np.array([left, top, 0, 0], np.float32)))
+
+
 def _in_cells(length: float) -> int:
-    return 16 * int(np.clip(round(length / 16), 2, 64))
+    return CELL * int(np.clip(round(length / CELL), 2, 64))
 
 
 @cache
