@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument
 
 from rtrecog.cli.console import progress, say
-from rtrecog.cli.library import Library, counted, summary
+from rtrecog.cli.library import Library, summary
 from rtrecog.cli.options import (
     ConfigOption,
     FeaturesOption,
@@ -19,6 +19,7 @@ from rtrecog.enrollment.importing import Imported, import_files, object_folders
 from rtrecog.enrollment.reading import files_under
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings
+from rtrecog.sinks.narration import counted
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.names import clean_name
 

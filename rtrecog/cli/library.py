@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from rtrecog.cli.console import progress, say
 from rtrecog.settings import Settings
+from rtrecog.sinks.narration import counted
 from rtrecog.storage.captures import StoredCapture
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.locations import locate
@@ -36,10 +37,6 @@ class Library:
         model = rebuild(self.gallery, self._model, self._settings, progress)
         say(f"Model: {self._model}" if model else "The gallery is empty now, so there is no model.")
         return model
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
 
 
 def summary(capture: StoredCapture) -> str:

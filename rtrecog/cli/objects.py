@@ -10,7 +10,7 @@ from typer import Argument, Option, Typer
 
 from rtrecog.arrays import Image
 from rtrecog.cli.console import emit, say
-from rtrecog.cli.library import Library, counted, summary
+from rtrecog.cli.library import Library, summary
 from rtrecog.cli.options import (
     ConfigOption,
     GalleryOption,
@@ -23,6 +23,7 @@ from rtrecog.cli.options import (
 from rtrecog.enrollment.display import contact_sheet
 from rtrecog.errors import UserError
 from rtrecog.sinks.drawing import Pen
+from rtrecog.sinks.narration import counted
 from rtrecog.sinks.window import Window, display_available
 from rtrecog.storage.atomic import replacing
 from rtrecog.storage.captures import StoredCapture

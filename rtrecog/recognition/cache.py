@@ -16,19 +16,17 @@ from rtrecog.storage.archive import DAMAGE
 from rtrecog.storage.atomic import replacing
 from rtrecog.storage.captures import StoredCapture
 from rtrecog.storage.gallery import Gallery
-from rtrecog.threads import in_parallel
 from rtrecog.vision.features import Describer
 
-VERSION = 4
+VERSION = 1
 """Raise it with any change to the features, the variations or the made-up strangers."""
 
 
 def gallery_samples(
     gallery: Gallery, describer: Describer, settings: TrainingSettings, progress: Progress = silently
 ) -> list[Samples]:
-    captures = gallery.captures()
-    described = in_parallel(partial(_capture_samples, describer=describer, settings=settings), captures)
-    return list(progress(described, "Describing", len(captures)))
+    captures = progress(gallery.captures(), "Describing")
+    return [_capture_samples(capture, describer, settings) for capture in captures]
 
 
 def stranger_samples(describer: Describer) -> Samples:

@@ -3,13 +3,14 @@
 import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle
+from itertools import cycle, product
 
 import numpy as np
 from numpy.random import Generator
 
 from rtrecog.arrays import Floats, Image, Integers
 from rtrecog.settings.recognition import TrainingSettings
+from rtrecog.threads import in_parallel
 from rtrecog.views import View
 from rtrecog.vision.augmentation import clutter, part_of, turned, vary
 from rtrecog.vision.crops import PHOTO_SIDE, SIDE, Crop, crop_view
@@ -63,11 +64,14 @@ def describe_views(
     rng = np.random.default_rng(zlib.crc32(crops[0].image.tobytes()))
     turns = np.linspace(0, 360, TURNS if settings.any_angle else 1, endpoint=False)
     count = int(np.clip(ENOUGH_VARIATIONS // (len(views) * len(turns)), VARIATIONS, MOST_VARIATIONS))
-    described = [
-        _described([turned(crop, turn), *(vary(crop, rng, scenes, turn) for _ in range(count))], describer)
-        for crop in crops
-        for turn in turns
-    ]
+
+    def describe(job: tuple[tuple[Crop, float], Generator]) -> tuple[Floats, Floats]:
+        (crop, turn), chance = job
+        variations = (vary(crop, chance, scenes, turn) for _ in range(count))
+        return _described([turned(crop, turn), *variations], describer)
+
+    poses = list(product(crops, turns))
+    described = list(in_parallel(describe, zip(poses, rng.spawn(len(poses)), strict=True)))
     varied, sketches = (
         np.reshape(part, (len(views), len(turns), *part[0].shape)) for part in zip(*described, strict=True)
     )

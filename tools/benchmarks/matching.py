@@ -15,7 +15,7 @@ from rtrecog.subspace.angles import INPUT
 from rtrecog.subspace.references import References, fit_references
 from rtrecog.subspace.training import CLASS, COMMON_SHARE
 from rtrecog.subspace.window import SlidingWindow
-from rtrecog.threads import one_thread_each
+from rtrecog.threads import one_blas_thread
 
 from .inputs import Inputs
 from .library import WINDOW, updates, whitened
@@ -144,7 +144,7 @@ def _turns(sliding: SlidingWindow, plain: Any, stream: Floats) -> tuple[list[flo
     """The seconds of each update, and of each recomputation."""
     dimensions = sliding.input_dim or INPUT.most, sliding.n_angles or INPUT.most
     fast, slow = list[float](), list[float]()
-    with one_thread_each():
+    with one_blas_thread():
         for start in range(0, ROUNDS * STEPS, STEPS):
             views = stream.take(range(start, start + sliding.size + STEPS), axis=0, mode="wrap")
             fast += time_each(_stepper(sliding), views)[sliding.size :]
