@@ -1,9 +1,11 @@
 """Video files: every frame with its true time, the right way up, and on past any damage."""
 
+import re
 import sys
 from collections.abc import Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from typing import BinaryIO
 
 import cv2
 
@@ -15,23 +17,44 @@ RETRIES = 600
 NOTABLE_GAP = 0.2
 MAX_PIXELS = 178_000_000
 """The limit that Pillow puts on pictures."""
+USUAL_START = re.compile(rb"\0...ftyp|\x1aE\xdf\xa3|RIFF....AVI ", re.DOTALL)  # MP4, Matroska, AVI
+FORMATS = (
+    "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg,mxf,dv,nut,rm,ivf,gif,yuv4mpegpipe,"
+    "h264,hevc,m4v,mpegvideo,mjpeg,mpjpeg,jpeg_pipe"
+)
 
 
 def open_video(path: Path, playback: Playback) -> RecordedSource:
     with ExitStack() as held:
         try:
-            file = held.enter_context(path.open("rb"))
+            file = held.enter_context(path.open("rb", buffering=0))
         except OSError as error:
             raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
         # Given the user's name, OpenCV takes `12:30.mp4` for a protocol and `notes.txt` for a video, and
         # crashes on bytes that are not UTF-8. Given the file object, it leaks memory with every read.
         neutral = str(path.absolute()) if sys.platform == "win32" else f"/dev/fd/{file.fileno()}"
-        capture = cv2.VideoCapture(neutral, cv2.CAP_FFMPEG)
+        capture = cv2.VideoCapture()
         held.callback(capture.release)
-        if not capture.isOpened():
+        if not (_holds_its_own_frames(file, neutral) and capture.open(neutral, cv2.CAP_FFMPEG)):
             raise UserError(f"{path} is not a video, or is empty or cut short: check that it plays.")
         refuse_if_huge(capture, str(path))
         return replay(capture, str(path), playback, held.pop_all())
+
+
+def _holds_its_own_frames(file: BinaryIO, name: str) -> bool:
+    """FFmpeg also plays playlists under any name, with which one file could have it open others."""
+    start = file.read(12)
+    file.seek(0)  # On macOS, every opening of /dev/fd shares this position.
+    if USUAL_START.match(start):
+        return True
+    import av  # only now, to keep it out of start-up
+
+    try:
+        av.open(name, container_options={"format_whitelist": FORMATS}, metadata_errors="ignore").close()
+    except av.FFmpegError:
+        return False
+    file.seek(0)
+    return True
 
 
 def refuse_if_huge(capture: cv2.VideoCapture, name: str) -> None:

@@ -12,11 +12,8 @@ from rtrecog.enrollment.importing import Imported, import_files
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import changed
-from rtrecog.sources.pictures import is_picture
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.names import clean_name
-
-CONTAINERS = "mov,matroska,avi,mpegts,mpeg,flv,asf,ogg"
 
 
 def import_uploads(
@@ -28,26 +25,12 @@ def import_uploads(
         sent_as = {
             _saved(upload, Path(folder, f"{n}-upload")): upload.filename for n, upload in enumerate(uploads)
         }
-        usable = [path for path in sent_as if is_picture(path) or _is_clip(path)]
-        result = import_files(gallery, clean_name(name), usable, whole)
+        result = import_files(gallery, clean_name(name), list(sent_as), whole)
     for path, filename in sent_as.items():
-        if path not in usable:
-            result.problems.append(f"{path} is not a photo or a clip, or is cut short. Check that it opens.")
         result.problems = [problem.replace(str(path), filename or "A file") for problem in result.problems]
     if not result.captures:
         raise UserError(next(iter(result.problems), f'"{name}" has those files already. Send others.'))
     return result
-
-
-def _is_clip(path: Path) -> bool:
-    """FFmpeg also plays playlists, with which a sender could have it open this machine's own files."""
-    import av  # After OpenCV, whose windows hang otherwise.
-
-    try:
-        with av.open(path, container_options={"format_whitelist": CONTAINERS}, metadata_errors="ignore"):
-            return True
-    except av.FFmpegError:
-        return False
 
 
 def _saved(upload: UploadFile, stem: Path) -> Path:

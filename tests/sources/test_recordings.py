@@ -86,6 +86,19 @@ def test_what_is_no_video_is_refused(tmp_path, clip, name):
         read(tmp_path / name)
 
 
+def test_a_playlist_is_not_followed_to_other_files(clip):
+    path = clip.with_name("list.mp4")
+    with clip.open("rb") as other:
+        for playlist in (
+            f"ffconcat version 1.0\nfile {clip.name}\n",
+            f"ffconcat version 1.0\nfile {other.fileno()}\n",  # its neighbour in /dev/fd
+            f"#EXTM3U\n#EXT-X-TARGETDURATION:5\n#EXTINF:5,\n{clip}\n#EXT-X-ENDLIST\n",
+        ):
+            path.write_text(playlist)
+            with pytest.raises(UserError, match="not a video"):
+                read(path)
+
+
 def test_a_missing_picture_does_not_open_its_siblings(tmp_path):
     cv2.imwrite(str(tmp_path / "img001.png"), noise(1)[0])
     with pytest.raises(UserError, match="no file or folder"):
