@@ -28,7 +28,8 @@ def test_each_photo_folder_or_clip_gets_one_verdict(cli, tmp_path):
         ("clip.mp4", "known", "carton"),
     ]
     assert cli("classify", "mugs", "--gallery", "gallery").out.startswith("mugs: mug (")
-    assert "missing.jpg" in cli("classify", "missing.jpg", "--gallery", "gallery", fails=True).err
+    partly = cli("classify", "missing.jpg", "mugs", "--gallery", "gallery", fails=True)
+    assert "missing.jpg" in partly.err and partly.out.startswith("mugs: mug (")
 
 
 def test_with_nothing_enrolled_the_remedy_is_named(cli):
