@@ -1,13 +1,12 @@
 """A test tree: a folder per object, in which each photo, clip or folder is one set."""
 
-import hashlib
 import logging
 from pathlib import Path
 
 import numpy as np
 
 from rtrecog.arrays import Floats
-from rtrecog.enrollment.importing import object_folders
+from rtrecog.enrollment.importing import fingerprint, object_folders
 from rtrecog.enrollment.reading import files_under, read_file
 from rtrecog.errors import UserError
 from rtrecog.evaluation.protocols import Query
@@ -26,15 +25,15 @@ def read_test_tree(
 ) -> list[Query]:
     """The tree's sets, without the files that cannot be read and those that the gallery was made from."""
     files, names = _files_of(tree, gallery), gallery.names()
-    learnt = {source.split()[0] for capture in gallery.captures() for source in capture.record.sources}
+    learnt = {source.split()[0] for source in gallery.sources()}
     repeats: list[Path] = []
 
     def describe(file: Path) -> list[Floats]:
         try:
-            if _digest(file) not in learnt:
+            if fingerprint(file) not in learnt:
                 return [describer.describe_view(view) for view in read_file(file, settings).views]
             repeats.append(file)
-        except (UserError, OSError) as error:
+        except UserError as error:
             log.warning("Skipped: %s", error)
         return []
 
@@ -62,8 +61,3 @@ def _files_of(tree: Path, gallery: Gallery) -> list[Path]:
     if strays:
         log.warning("Skipped %d files outside any object's folder, such as %s.", len(strays), strays[0])
     return [file for folder in folders for file in files_under(folder) if file.is_file()]
-
-
-def _digest(file: Path) -> str:
-    with file.open("rb") as contents:
-        return hashlib.file_digest(contents, "sha256").hexdigest()

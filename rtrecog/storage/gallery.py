@@ -6,8 +6,9 @@ full disk cannot leave half a capture. Nothing is deleted: what is removed moves
 
 import difflib
 import json
+import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -55,16 +56,25 @@ class Gallery:
             raise UserError(f'"{name}" has no capture {capture}. Choose from {numbers}.')
         return chosen
 
-    def add(self, name: str, capture: Capture, sources: Iterable[str] = ()) -> StoredCapture:
-        """Keep a capture as a new object, or as more views of one. `sources` are its files' digests."""
-        name, draft = clean_name(name), self.root / INCOMING
+    def sources(self, name: str | None = None) -> set[str]:
+        """The digests of the files that were imported, for all objects or for one."""
+        return {source for capture in self.captures(name) for source in capture.record.sources}
+
+    def add(self, name: str, capture: Capture) -> StoredCapture:
+        """Keep a capture as a new object, or as more views of one."""
+        name = clean_name(name)
         with self._changing():
-            shutil.rmtree(draft, ignore_errors=True)  # a killed process's
-            try:
-                write_capture(draft, capture, sources)
-                return self._admit(name, draft)
-            finally:
-                shutil.rmtree(draft, ignore_errors=True)
+            return self._write(name, capture, ())
+
+    def add_files(self, name: str, files: Mapping[str, Capture]) -> StoredCapture | None:
+        """Keep what files held as one capture, less those whose digests (the keys) the object has by now."""
+        name = clean_name(name)
+        with self._changing():
+            known = self.sources(name)
+            new = {source: part for source, part in files.items() if source not in known}
+            views = [view for part in new.values() for view in part.views]
+            scenes = [scene for part in new.values() for scene in part.scenes]
+            return self._write(name, Capture(views, scenes), new) if new else None
 
     def rename(self, name: str, new_name: str) -> None:
         self.find(name)
@@ -106,6 +116,15 @@ class Gallery:
         what = "Nothing" if name is None else f'Nothing called "{name}"'
         raise UserError(f"{what} has been removed from {self.root}, so there is nothing to restore.")
 
+    def _write(self, name: str, capture: Capture, sources: Iterable[str]) -> StoredCapture:
+        draft = self.root / INCOMING
+        shutil.rmtree(draft, ignore_errors=True)  # a killed process's
+        try:
+            write_capture(draft, capture, sources)
+            return self._admit(name, draft)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
     def _admit(self, name: str, folder: Path) -> StoredCapture:
         """Move a finished capture in, under its own number if it has one that is free."""
         home = self.root / folder_for(name)
@@ -142,6 +161,10 @@ class Gallery:
                 f"{self.root / MARKER} is damaged or is another program's. If this is an rtrecog gallery, "
                 f"make that file read {json.dumps(STAMP.to_json())}"
             ) from error
+
+
+def is_gallery(folder: Path) -> bool:
+    return os.path.exists(folder / MARKER)  # noqa: PTH110 (Path.exists raises for a forbidden folder)
 
 
 def _visible_folders(parent: Path) -> list[Path]:

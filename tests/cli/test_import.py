@@ -10,7 +10,10 @@ import numpy as np
 import pytest
 
 from rtrecog.demo.render import views_of, write_clip
+from rtrecog.enrollment import importing
+from rtrecog.enrollment.reading import read_file
 from rtrecog.recognition.model import Model
+from rtrecog.settings import Settings
 from rtrecog.storage.gallery import Gallery
 from tests.enrollment.filming import FPS, empty, turning
 
@@ -60,6 +63,35 @@ def test_importing_again_adds_only_what_is_new(cli, tree):
     photos(tree / "soda can", "can", 1, start=77)
     cli("import", tree, *HERE, "--no-train")
     assert listed(cli) == {"mug": 3, "soda can": 4}
+
+
+def test_an_import_that_another_overtakes_adds_only_what_is_still_new(cli, tree, monkeypatch):
+    gallery, files = Gallery(Path("gallery")), sorted((tree / "mug").iterdir())
+
+    def overtaken(*given):
+        monkeypatch.setattr(importing, "read_file", read_file)
+        importing.import_files(gallery, "mug", files[:2], Settings())
+        return read_file(*given)
+
+    monkeypatch.setattr(importing, "read_file", overtaken)
+    assert importing.import_files(gallery, "mug", files, Settings()).known == 2
+    assert listed(cli) == {"mug": 3}
+
+
+def test_another_gallery_in_the_tree_is_no_object(cli, tree, caplog):
+    cli("import", tree, "--gallery", tree / "old", "--no-train")
+    cli("import", tree, *HERE, "--no-train")
+    assert "is a gallery" in caplog.text
+    assert sorted(listed(cli)) == ["mug", "soda can"]
+
+
+def test_a_blank_clip_or_photo_is_not_enrolled(cli):
+    dark = np.random.default_rng(0).integers(10, 20, (10, 120, 160, 3), np.uint8)
+    write_clip(Path("capped.mp4"), list(dark), FPS)
+    cv2.imwrite("capped.png", dark[0])
+    for source in "capped.mp4", "capped.png":
+        assert "shows nothing" in cli("enroll", "mug", "--source", source, *CLASSIC, fails=True).err
+    assert not listed(cli)
 
 
 def test_a_folder_of_photos_is_pointed_to_enroll(cli, tree):
