@@ -29,9 +29,14 @@ def local_workers(count: int) -> Iterator[tuple[Executor, int]]:
     try:
         yield executor, count
     finally:
+        # Workers write nothing, and one may be an hour from the end of its recording, or only just starting.
         executor.shutdown(wait=False, cancel_futures=True)
-        for process in set(multiprocessing.active_children()) - others:
-            process.kill()  # Workers write nothing, and one may be an hour from the end of its recording.
+        closing = Thread(target=executor.close)
+        closing.start()
+        while closing.is_alive():
+            for process in set(multiprocessing.active_children()) - others:
+                process.kill()
+            closing.join(0.05)
 
 
 class _Processes(ThreadPoolExecutor):
@@ -46,11 +51,18 @@ class _Processes(ThreadPoolExecutor):
     def submit(self, job: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
         return super().submit(self._run, job, *arguments, **options)
 
+    def close(self) -> None:
+        """Wait for every pool: one that is still winding up when Python exits can print a traceback."""
+        self.shutdown()
+        while not self._idle.empty():
+            self._idle.get().shutdown()
+
     def _run(self, job: Callable[..., T], *arguments: Any, **options: Any) -> T:
         pool = self._idle.get()
         try:
             return pool.submit(job, *arguments, **options).result()
         except BrokenProcessPool:
+            pool.shutdown()
             pool = _new_pool()
             raise
         finally:

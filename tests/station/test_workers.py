@@ -1,4 +1,6 @@
 import os
+import threading
+import time
 from pathlib import Path
 
 from rtrecog.settings import Settings
@@ -21,3 +23,11 @@ def test_a_crashed_worker_fails_only_its_own_recording(tmp_path):
         crashed, following = batch.reports(jobs, executor, count, Stop())
     assert "worker failed on crash" in crashed.error
     assert "no file or folder" in following.error
+
+
+def test_leaving_ends_a_busy_worker_and_every_thread():
+    before = set(threading.enumerate())
+    with local_workers(2) as (executor, _):
+        executor.submit(time.sleep, 3600)
+        executor.submit(os.getpid).result()
+    assert set(threading.enumerate()) <= before
