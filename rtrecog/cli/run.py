@@ -36,6 +36,7 @@ from rtrecog.station.loop import Station
 from rtrecog.station.model_file import ModelFile
 from rtrecog.station.outputs import Outputs
 from rtrecog.station.signals import stopping_on_signals
+from rtrecog.storage.archive import no_model
 from rtrecog.storage.locations import Locations, locate
 
 SOURCE_HELP = (
@@ -73,9 +74,7 @@ def run(
     inputs = [*map(Path, filter(is_recording, specs)), places.model, config, settings.outputs.font]
     outputs.check([path for path in inputs if path], places.gallery)
     if not places.model.exists():
-        raise UserError(
-            f"There is no model at {places.model}: start with `rtrecog enroll NAME`, or give --model."
-        )
+        raise no_model(places.model)
     command = _Run(settings, places, outputs, start, end)
     if len(specs) > 1 or dask:
         command.batch(specs, workers, dask)

@@ -33,6 +33,13 @@ def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, 
                 np.save(member, array, allow_pickle=False)
 
 
+def no_model(path: Path) -> UserError:
+    return UserError(
+        f"There is no model at {path}. Make one with `rtrecog enroll NAME`, or with `rtrecog train` "
+        "if the objects are enrolled; or name one with --gallery or --model."
+    )
+
+
 def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     """The manifest and arrays as they were written; the archive's checksums vouch for them."""
     try:
@@ -42,9 +49,7 @@ def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
             members = (name for name in archive.namelist() if name != MANIFEST)
             return stamped["model"], {name.removesuffix(".npy"): _array(archive, name) for name in members}
     except FileNotFoundError:
-        raise UserError(
-            f"There is no model at {path}. Make one with `rtrecog enroll NAME`, or name one with --model."
-        ) from None
+        raise no_model(path) from None
     except (PermissionError, IsADirectoryError) as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Name a model file with --model.") from error
     except DAMAGE as error:
