@@ -21,6 +21,10 @@ from rtrecog.views import Capture
 log = logging.getLogger(__name__)
 
 BLANK = 8  # levels between the lightest and darkest patch of a picture that shows nothing
+STILL = (
+    'Warning: nothing moves or stands out in %s, so the whole picture is learnt as "%s". '
+    "If it shows only the scene, remove that capture."
+)
 
 
 @dataclass
@@ -85,6 +89,8 @@ def import_files(
             photos[source] = capture
         else:
             keep({source: capture})
+            if len(capture.views) == 1 and capture.views[0].mask is None:
+                log.warning(STILL, file, name)
     if photos:
         keep(photos)
     return result

@@ -94,6 +94,12 @@ def test_a_blank_clip_or_photo_is_not_enrolled(cli):
     assert not listed(cli)
 
 
+def test_a_clip_of_the_bench_alone_gets_a_warning(cli, caplog):
+    write_clip(Path("bench.mp4"), empty(2), FPS)
+    cli("enroll", "mug", "--source", "bench.mp4", *HERE, "--no-train")
+    assert "nothing moves or stands out in bench.mp4" in caplog.text
+
+
 def test_a_folder_of_photos_is_pointed_to_enroll(cli, tree):
     assert "rtrecog enroll" in cli("import", tree / "mug", *CLASSIC, fails=True).err
     assert not Path("gallery").exists()
