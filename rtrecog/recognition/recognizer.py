@@ -36,7 +36,6 @@ class Recognizer:
         self._region = Box(0, 0, 0, 0)
         self._result = FrameResult(-1, 0.0)
         self._looked_at = float("-inf")
-        self._outdated = False
 
     @classmethod
     def load(cls, path: str | PathLike[str], settings: RecognitionSettings | None = None) -> "Recognizer":
@@ -74,11 +73,11 @@ class Recognizer:
 
     def use(self, model: Model) -> None:
         """Go on with another model. A visit lasts if the new model gives the object the same name."""
-        self.model, self._outdated = model, True
+        self.model = model
         if self._locator:
             self._locator.sweep()
         for track in self._tracks:
-            track.evidence = Evidence(model, self.settings)
+            track.evidence, track.latest = Evidence(model, self.settings), track.latest.outdated()
 
     def configure(self, settings: RecognitionSettings) -> None:
         if self._locator and settings.locate == self.settings.locate:
@@ -90,7 +89,7 @@ class Recognizer:
 
     def relearn_background(self, empty: Image | None = None) -> None:
         """Take `empty`, a whole frame, for the empty scene; without it, the next frame."""
-        self._empty, self._locator, self._outdated = empty, None, True
+        self._empty, self._locator = empty, None
 
     def views_of(self, id: int) -> list[View]:
         """The views in the window of an object that is in sight, fit for the gallery."""
@@ -116,10 +115,7 @@ class Recognizer:
         return region
 
     def _look(self, locator: Locator, picture: Picture, time: float) -> Iterator[Event]:
-        earlier = [track.latest for track in self._tracks]
-        if self._outdated:
-            earlier, self._outdated = [observation.outdated() for observation in earlier], False
-        observations = locator.look(self.model, picture, time, earlier)
+        observations = locator.look(self.model, picture, time, [track.latest for track in self._tracks])
         matched = _matched(self._tracks, observations)
         for observation in observations:
             if observation not in matched.values():

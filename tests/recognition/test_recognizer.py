@@ -117,6 +117,13 @@ def test_a_new_model_names_the_stranger_and_keeps_other_visits(samples, describe
     assert events(play(recognizer, (1, pair), start=1.5)) == [("left", None), ("appeared", "can")]
 
 
+def test_an_object_that_a_new_model_lacks_loses_its_name(samples, describer, model):
+    recognizer, carton = Recognizer(model), showing("carton")
+    assert labels(play(recognizer, (1.5, carton))[-1]) == ["carton"]
+    recognizer.use(fit_model(samples[:1], describer, Settings()))
+    assert events(play(recognizer, (1, carton), start=1.5)) == [("left", "carton")]
+
+
 def test_a_change_of_size_ends_the_visits_and_starts_again(model):
     smaller = cv2.resize(showing("carton"), (480, 360))
     results = play(Recognizer(model), (0.5, EMPTY), (1, showing("carton")), (1, smaller))
