@@ -50,16 +50,16 @@ class _Visits:
 
     count: int = 0
     seconds: float = 0.0
-    first: list[str] = field(default_factory=list)
+    first: list[tuple[float, float]] = field(default_factory=list)
 
     def add(self, start: float, end: float) -> None:
         self.count += 1
         self.seconds += end - start
-        if self.count <= LISTED_VISITS:
-            self.first.append(f"{timestamp(start)}-{timestamp(end)}")
+        self.first = sorted([*self.first, (start, end)])[:LISTED_VISITS]
 
     def __str__(self) -> str:
-        spans = ", ".join(self.first) + (", ..." if self.count > LISTED_VISITS else "")
+        spans = ", ".join(f"{timestamp(start)}-{timestamp(end)}" for start, end in self.first)
+        spans += ", ..." if self.count > LISTED_VISITS else ""
         return f"{counted(self.count, 'visit')}, {self.seconds:.1f} s: {spans}"
 
 

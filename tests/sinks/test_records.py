@@ -1,6 +1,7 @@
 import csv
 import json
 import os
+from dataclasses import replace
 from pathlib import Path
 from threading import Thread
 
@@ -116,6 +117,14 @@ def test_the_summary_counts_every_visit_and_lists_the_first():
     heading, row = str(summary).splitlines()
     assert heading == "clip.mp4: 20 frames, 0:00.0 to 0:19.0"
     assert row.startswith("  mug  10 visits, 10.0 s: 0:00.0-0:01.0, ") and row.endswith("0:10.0-0:11.0, ...")
+
+
+def test_overlapping_visits_are_listed_by_arrival():
+    summary = Summary("clip.mp4")
+    for second, (event, visit) in enumerate([("appeared", 1), ("appeared", 2), ("left", 2), ("left", 1)]):
+        frame, result = moment(30 * second, event)
+        summary.write(frame, replace(result, events=(replace(result.events[0], id=visit),)))
+    assert str(summary).endswith("0:00.0-0:03.0, 0:01.0-0:02.0")
 
 
 def test_timestamps_carry_over():
