@@ -18,7 +18,7 @@ from rtrecog.storage.captures import StoredCapture
 from rtrecog.storage.gallery import Gallery
 from rtrecog.vision.features import Describer
 
-VERSION = 1
+VERSION = 2
 """Raise it with any change to the features, the variations or the made-up strangers."""
 
 

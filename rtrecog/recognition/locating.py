@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import cycle
 
-from rtrecog.arrays import Mask
+from rtrecog.arrays import Image
 from rtrecog.recognition.model import Model
 from rtrecog.recognition.observing import Observation, Picture, observe_near, observe_outline, observe_whole
 from rtrecog.recognition.search import LEVELS, propose
@@ -28,7 +28,7 @@ class Locator:
         self._background = Background(empty.small, time)
         self._levels = cycle(LEVELS)
         self._intruded_at = self._searched_at = float("-inf")
-        self._searched: Picture | None = None
+        self._searched: Image | None = None
         self._searches_owed = self._sweeps_owed = 0
         self.sweep()
 
@@ -53,8 +53,11 @@ class Locator:
                 continue
             if self._plausible(before) and before not in seen and not self._explained(before.box, seen):
                 seen += self._if_plausible(observe_near(model, picture, before.box))
-        for box in self._proposals(model, picture, time, foreground, seen):
-            seen += self._if_plausible(observe_near(model, picture, box))
+        # What stands unchanged on the bench does not explain a hand that is reaching in.
+        in_hand = any(self._plausible(observation) for observation in seen if observation not in earlier)
+        if self._search_is_due(picture, time, urgent=self.searching and not in_hand):
+            for box in self._proposals(model, picture, foreground, seen):
+                seen += self._if_plausible(observe_near(model, picture, box))
         return self._distinct(seen)
 
     def _foreground(self, picture: Picture, time: float) -> Foreground:
@@ -79,28 +82,23 @@ class Locator:
                 seen.append(same)
         return seen
 
-    def _proposals(
-        self,
-        model: Model,
-        picture: Picture,
-        time: float,
-        foreground: Foreground | None,
-        seen: list[Observation],
-    ) -> list[Box]:
-        if self._searched is None or changed_share(picture.small, self._searched.small) > STILL:
-            self._searches_owed, self._searched = len(LEVELS), picture
-        taken = [observation.box for observation in seen if self._plausible(observation)]
-        urgent = self._sweeps_owed or (self.searching and not taken)
-        if not (self._sweeps_owed or self._searches_owed) or not (
-            urgent or time - self._searched_at > LEISURELY
+    def _search_is_due(self, picture: Picture, time: float, urgent: bool) -> bool:
+        """Each change of the picture earns one search at every size."""
+        if self._searched is None or changed_share(picture.small, self._searched) > STILL:
+            self._searches_owed, self._searched = len(LEVELS), picture.small
+        if not self._sweeps_owed and not (
+            self._searches_owed and (urgent or time - self._searched_at > LEISURELY)
         ):
-            return []
-        where: Mask | None = None if foreground is None or self._sweeps_owed else foreground.mask
-        self._searches_owed, self._sweeps_owed = (
-            max(0, self._searches_owed - 1),
-            max(0, self._sweeps_owed - 1),
-        )
-        self._searched_at = time
+            return False
+        self._searches_owed, self._searched_at = max(0, self._searches_owed - 1), time
+        return True
+
+    def _proposals(
+        self, model: Model, picture: Picture, foreground: Foreground | None, seen: list[Observation]
+    ) -> list[Box]:
+        where = None if foreground is None or self._sweeps_owed else foreground.mask
+        self._sweeps_owed = max(0, self._sweeps_owed - 1)
+        taken = [observation.box for observation in seen if self._plausible(observation)]
         return propose(model, picture, next(self._levels), where, taken, PROPOSALS)
 
     def _plausible(self, observation: Observation) -> bool:

@@ -19,12 +19,13 @@ def vary(crop: Crop, rng: Generator, scenes: Sequence[Image] = (), turn: float =
     image, mask = _warped(crop, _random_pose(side, rng, turn))
     if mask is not None and rng.random() < 0.9:
         behind = background(side, rng, scenes)
-        held = rng.random() < 0.55
+        held = rng.random() < 0.65
+        skin, grip = _skin(rng), rng.choice([1, -1], p=[0.75, 0.25])
         if held:
-            _draw_limb(behind, rng, skin := _skin(rng), thickness=0.32, reach=1)
+            _draw_limb(behind, rng, skin, grip, thickness=0.32, reach=1)
         image = paste(image, mask, behind)
         for _ in range(rng.integers(1, 3) if held else 0):
-            _draw_limb(image, rng, skin, thickness=0.15, reach=0.8)
+            _draw_limb(image, rng, skin, grip, thickness=0.15, reach=0.8)
     return Crop(_soften(_relight(image, rng), rng), mask)
 
 
@@ -90,9 +91,9 @@ def _skin(rng: Generator) -> Floats:
     return np.asarray(DARKEST_SKIN + rng.random() * (LIGHTEST_SKIN - DARKEST_SKIN) + rng.normal(0, 6, 3))
 
 
-def _draw_limb(image: Image, rng: Generator, skin: Floats, thickness: float, reach: float) -> None:
-    """An arm or a finger that comes in from the side or from below, `reach` of the way to the middle."""
-    side, direction = len(image), rng.uniform(-0.2, 1.2) * np.pi
+def _draw_limb(image: Image, rng: Generator, skin: Floats, grip: int, thickness: float, reach: float) -> None:
+    """An arm or a finger, `reach` of the way to the middle; `grip` is 1 from below, and -1 from above."""
+    side, direction = len(image), grip * rng.uniform(-0.2, 1.2) * np.pi
     outwards = np.array([np.cos(direction), np.sin(direction)]) * side / 2
     base = side / 2 + outwards * rng.uniform(0.7, 1.4)
     tip = side / 2 + outwards * (1 - reach * rng.uniform(0.6, 1)) + rng.normal(0, 0.05 * side, 2)
