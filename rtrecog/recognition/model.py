@@ -21,7 +21,7 @@ from rtrecog.subspace.window import SlidingWindow
 from rtrecog.vision.features import Describer
 
 SHORTLIST = 5
-CONFUSABLE = 0.75  # the mean cosine between two objects' nearest views, above which they get mixed up
+CONFUSABLE = 0.7  # the mean cosine between two objects' nearest views, above which they get mixed up
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,10 +63,12 @@ class Model:
     def window(self, size: int) -> SlidingWindow:
         return SlidingWindow(self.references, size, self.matching.input_dim, self.matching.n_angles)
 
-    def verdict(self, similarities: Floats, vectors: Floats, strictness: float) -> Verdict:
+    def verdict(
+        self, similarities: Floats, vectors: Floats, strictness: float, searched: bool = False
+    ) -> Verdict:
         """The matcher's `similarities` rank the objects; the whitened `vectors`, newest last, verify them."""
         shortlist = np.argsort(-similarities, kind="stable")[:SHORTLIST]
-        near, scores = self.verifier.verify(vectors, shortlist)
+        near, scores = self.verifier.verify(vectors, shortlist, searched)
         # Angles weigh a stray view as much as the rest; the nearest views settle a close race.
         order = np.argsort(-(similarities[shortlist] + near), kind="stable")
         best, *others = (Match(self.names[shortlist[place]], float(scores[place])) for place in order)

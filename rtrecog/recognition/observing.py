@@ -112,7 +112,7 @@ def _observation(
     vector = model.whitening(features)
     embedded = model.references.embed(vector[None])
     energies = np.vecdot(embedded[1][0], embedded[1][0])  # one view's similarities, but for a common factor
-    verdict = model.verdict(energies, vector[None], strictness=np.inf)
+    verdict = model.verdict(energies, vector[None], strictness=np.inf, searched=not outlined)
     return Observation(
         box, crop, vector, embedded, verdict.best, verdict.score, outlined, picture.small_at(box)
     )

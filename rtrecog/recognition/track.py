@@ -11,7 +11,7 @@ from rtrecog.results import Verdict
 from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.vision.crops import Crop
 
-ANOTHER_OBJECT, SAME_VIEW = 0.35, 0.95  # cosines between one view and the one before
+ANOTHER_OBJECT, SAME_VIEW = 0.3, 0.93  # cosines between one view and the one before
 RECENT_LOOKS = 4
 
 
@@ -53,7 +53,9 @@ class Evidence:
             self._window.push_embedded(*observation.embedded)
             self._admitted.append(observation)
         vectors = np.array([look.vector for look in self._recent])
-        return self._model.verdict(self._window.similarities(), vectors, self._strictness)
+        return self._model.verdict(
+            self._window.similarities(), vectors, self._strictness, not observation.outlined
+        )
 
 
 class Track:

@@ -17,9 +17,9 @@ from rtrecog.subspace.kernels import spread_sample
 from rtrecog.subspace.references import fit_references
 from rtrecog.vision.features import Describer
 
-DIMENSIONS, SKETCH_DIMENSIONS = 256, 128
+DIMENSIONS, SKETCH_DIMENSIONS = 448, 128
 MOST_SCENE_PARTS = 480
-SHOWS_AN_OBJECT = 0.55  # a part of a scene that comes this close to an enrolled view is no negative
+SHOWS_AN_OBJECT = 0.5  # a part of a scene that comes this close to an enrolled view is no negative
 
 
 class _Space(NamedTuple):

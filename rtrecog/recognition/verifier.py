@@ -12,9 +12,10 @@ import numpy as np
 from rtrecog.arrays import Floats, Integers
 
 # The closeness that an object needs is BASE, plus shares of its best rival's and of its own usual one.
-BASE, RIVAL_SHARE, USUAL_SHARE = 0.15, 0.46, 0.44
+BASE, RIVAL_SHARE, USUAL_SHARE = 0.145, 0.46, 0.44
+SEARCHED = 0.025  # closeness that a box loses to the hand and background in it, which an outline leaves out
 STEEPNESS = 22
-USUAL_RANGE = (0.55, 0.95)
+USUAL_RANGE = (0.45, 0.95)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,13 +32,14 @@ class Verifier:
     def views_of(self, index: int) -> Floats:
         return self.views[self.edges[index] : self.edges[index + 1]]
 
-    def verify(self, vectors: Floats, shortlist: Integers) -> tuple[Floats, Floats]:
+    def verify(self, vectors: Floats, shortlist: Integers, searched: bool) -> tuple[Floats, Floats]:
         """Each shortlisted object's closeness, and its score against the others and the negatives."""
         groups = [*map(self.views_of, shortlist), self.negatives]
         near = np.array([closeness(vectors, group) for group in groups])
         second, first = np.sort(near)[-2:]
         rivals = np.where(near[:-1] == first, float(second), float(first))
         margins = near[:-1] - BASE - RIVAL_SHARE * rivals - USUAL_SHARE * self.usual[shortlist]
+        margins += SEARCHED * searched
         return near[:-1], 1 / (1 + np.exp(-STEEPNESS * margins))
 
 
@@ -59,4 +61,4 @@ def _left_out_closeness(views: Floats, variations: Floats) -> float:
     cosines = variations @ views.T
     own = np.arange(len(views))
     cosines[own, :, own] = -1
-    return float(cosines.max(axis=2).mean())
+    return float(np.median(cosines.max(axis=2)))

@@ -7,7 +7,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats, unit
 
-POSE_SHARE = 0.5  # how much a change of pose counts as noise, beside a change of light or background
+POSE_SHARE = 0.35  # how much a change of pose counts as noise, beside a change of light or background
 REGULARISATION = 0.2
 STRANGERS_AS_OBJECTS = 5  # their weight in the mean, which a gallery of one could not give
 MOST_ROWS = 8000  # more hardly change a scatter matrix
