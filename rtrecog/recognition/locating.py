@@ -14,6 +14,7 @@ from rtrecog.vision.background import Background, Foreground
 from rtrecog.vision.foreground import changed_share
 
 MOST_OUTLINES = 12
+FRAGMENT = 300  # pixels of the small picture; with a person in view, a smaller outline is a bit of them
 PROPOSALS = 2
 CALM_AFTER = 0.3  # seconds without an intruder
 LEISURELY = 0.45  # seconds between searches that are not urgent
@@ -76,7 +77,7 @@ class Locator:
         for outline in foreground.outlines[:MOST_OUTLINES]:
             box = outline.scaled(1 / picture.scale)
             same = next((o for o in unchanged if o.outlined and o.box.overlap(box) > 0.8), None)
-            if same is None and (not self.searching or outline.area > 300):
+            if same is None and (not self.searching or outline.area > FRAGMENT):
                 same = observe_outline(model, picture, outline, foreground.mask)
             if same is not None and same not in seen:
                 seen.append(same)
@@ -86,12 +87,11 @@ class Locator:
         """Each change of the picture earns one search at every size."""
         if self._searched is None or changed_share(picture.small, self._searched) > STILL:
             self._searches_owed, self._searched = len(LEVELS), picture.small
-        if not self._sweeps_owed and not (
-            self._searches_owed and (urgent or time - self._searched_at > LEISURELY)
-        ):
-            return False
-        self._searches_owed, self._searched_at = max(0, self._searches_owed - 1), time
-        return True
+        ready = urgent or time - self._searched_at > LEISURELY
+        due = self._sweeps_owed > 0 or (self._searches_owed > 0 and ready)
+        if due:
+            self._searches_owed, self._searched_at = max(0, self._searches_owed - 1), time
+        return due
 
     def _proposals(
         self, model: Model, picture: Picture, foreground: Foreground | None, seen: list[Observation]
