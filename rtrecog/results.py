@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from rtrecog.arrays import Image
-from rtrecog.views import Box
+from rtrecog.boxes import Box
 
 State = Literal["known", "unknown", "pending"]
 

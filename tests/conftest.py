@@ -9,6 +9,11 @@ from typing import NamedTuple
 import pytest
 
 from rtrecog.cli.app import main
+from rtrecog.demo.render import views_of
+from rtrecog.features.describer import load_describer
+from rtrecog.model.samples import describe_views
+from rtrecog.model.training import fit_model
+from rtrecog.settings import Settings
 
 
 class Outcome(NamedTuple):
@@ -79,3 +84,19 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the public data sets in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def describer():
+    return load_describer(Settings().features)
+
+
+@pytest.fixture(scope="session")
+def samples(describer):
+    names = ("mug", "can", "carton", "cube")
+    return [describe_views(name, views_of(name, 18), describer, Settings().training) for name in names]
+
+
+@pytest.fixture(scope="session")
+def model(samples, describer):
+    return fit_model(samples, describer, Settings())

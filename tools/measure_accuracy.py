@@ -22,8 +22,8 @@ from rtrecog.enrollment.reading import read_set
 from rtrecog.errors import UserError
 from rtrecog.evaluation.datasets import COIL_OBJECTS
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.recognition.building import rebuild
-from rtrecog.recognition.model import Model
+from rtrecog.model.building import rebuild
+from rtrecog.model.model import Model
 from rtrecog.results import Verdict
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings

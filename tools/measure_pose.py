@@ -11,13 +11,13 @@ from rtrecog.cli.console import progress
 from rtrecog.errors import UserError
 from rtrecog.evaluation.datasets import COIL_ANGLES, COIL_OBJECTS, COIL_SYMMETRICAL, coil_view
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.recognition.model import Model
-from rtrecog.recognition.samples import describe_views
-from rtrecog.recognition.training import fit_model
+from rtrecog.features.describer import load_describer
+from rtrecog.model.model import Model
+from rtrecog.model.samples import describe_views
+from rtrecog.model.training import fit_model
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings
 from rtrecog.views import View
-from rtrecog.vision.features import load_describer
 
 ENROLLED = range(0, 360, 20)
 BETWEEN = [angle for angle in COIL_ANGLES if angle not in ENROLLED]

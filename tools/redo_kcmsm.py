@@ -13,20 +13,21 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats
+from rtrecog.boxes import Box
 from rtrecog.cli.console import progress
 from rtrecog.errors import UserError
 from rtrecog.evaluation.datasets import ETH80_ANIMALS, eth80_views
 from rtrecog.evaluation.tables import markdown_table
+from rtrecog.features.crops import cut
+from rtrecog.features.describer import load_describer
 from rtrecog.methods import CMSM, KCMSM, KMSM, MSM
 from rtrecog.methods.measures import separability
 from rtrecog.methods.mutual import MutualSubspaceMethod
-from rtrecog.recognition.samples import describe_views
-from rtrecog.recognition.training import fit_model
+from rtrecog.model.samples import describe_views
+from rtrecog.model.training import fit_model
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings
-from rtrecog.views import Box, View
-from rtrecog.vision.crops import cut
-from rtrecog.vision.features import load_describer
+from rtrecog.views import View
 
 SETS, SET_SIZE = 10, 10
 TRUTH = np.repeat(np.arange(len(ETH80_ANIMALS)), SETS)

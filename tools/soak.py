@@ -13,13 +13,13 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+from rtrecog.drawing.dashboard import dashboard
+from rtrecog.drawing.overlay import annotate
+from rtrecog.drawing.pen import Pen
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.results import FrameResult
 from rtrecog.settings import Settings
-from rtrecog.sinks.dashboard import dashboard
-from rtrecog.sinks.drawing import Pen
 from rtrecog.sinks.narration import Summary
-from rtrecog.sinks.overlay import annotate
 from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import Sink, Stop
 from rtrecog.sources.frame import Frame

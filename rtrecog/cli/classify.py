@@ -10,7 +10,7 @@ from rtrecog.cli.console import emit, say
 from rtrecog.cli.options import ConfigOption, GalleryOption, JsonOption, ModelOption, settings_from
 from rtrecog.enrollment.reading import read_set
 from rtrecog.errors import UserError
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.results import Verdict
 from rtrecog.storage.locations import locate
 from rtrecog.threads import in_parallel

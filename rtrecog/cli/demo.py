@@ -17,7 +17,7 @@ from rtrecog.demo.render import write_clip
 from rtrecog.demo.script import ENROLLED, FPS, STRANGER, Mark, enrollment_frames, marks, photo, replay_frames
 from rtrecog.enrollment.importing import import_files
 from rtrecog.errors import UserError
-from rtrecog.recognition.building import prepare
+from rtrecog.model.building import prepare
 from rtrecog.settings import Settings
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.locations import locate

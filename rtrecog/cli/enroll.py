@@ -24,17 +24,17 @@ from rtrecog.cli.options import (
     StartOption,
     settings_from,
 )
+from rtrecog.drawing.pen import Pen
+from rtrecog.drawing.window import Window, display_available
 from rtrecog.enrollment.clips import capture_clip
 from rtrecog.enrollment.importing import Imported, import_files
+from rtrecog.enrollment.motor import Turntable
 from rtrecog.enrollment.reading import cropped, files_under
 from rtrecog.enrollment.session import Session
-from rtrecog.enrollment.turntable import Turntable
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings
 from rtrecog.settings.enrollment import Firmware, Mode
 from rtrecog.settings.loading import changed
-from rtrecog.sinks.drawing import Pen
-from rtrecog.sinks.window import Window, display_available
 from rtrecog.sources.opening import is_recording, open_source
 from rtrecog.sources.source import Source
 from rtrecog.storage.gallery import Gallery

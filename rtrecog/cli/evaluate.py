@@ -19,8 +19,8 @@ from rtrecog.evaluation import summary
 from rtrecog.evaluation.report import as_html, thumbnails_of
 from rtrecog.evaluation.tree import read_test_tree
 from rtrecog.evaluation.trials import METHODS, evaluate_samples
-from rtrecog.recognition.building import prepare
-from rtrecog.recognition.cache import gallery_samples
+from rtrecog.model.building import prepare
+from rtrecog.model.cache import gallery_samples
 from rtrecog.storage.atomic import replacing
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.locations import locate

@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from rtrecog.cli.console import say
+from rtrecog.drawing.pen import Pen
+from rtrecog.drawing.window import Window
 from rtrecog.enrollment.display import draw_guidance
 from rtrecog.enrollment.guidance import Guidance
 from rtrecog.enrollment.session import Session
-from rtrecog.sinks.drawing import Pen
-from rtrecog.sinks.window import Window
 from rtrecog.sources.source import Source
 
 REPEAT_AFTER = 10.0  # seconds before the terminal says the same thing again

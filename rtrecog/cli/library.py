@@ -11,7 +11,7 @@ from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.locations import locate
 
 if TYPE_CHECKING:
-    from rtrecog.recognition.model import Model
+    from rtrecog.model.model import Model
 
 
 class Library:
@@ -22,7 +22,7 @@ class Library:
         self.gallery = Gallery(places.gallery)
         self._model, self._settings, self._train = places.model, settings, train
         if train:
-            from rtrecog.recognition.building import prepare
+            from rtrecog.model.building import prepare
 
             self.gallery.captures()
             prepare(self._model, settings)
@@ -32,7 +32,7 @@ class Library:
         if not self._train:
             say("The model is as it was: `rtrecog train` brings it up to date.")
             return None
-        from rtrecog.recognition.building import rebuild
+        from rtrecog.model.building import rebuild
 
         model = rebuild(self.gallery, self._model, self._settings, progress)
         say(f"Model: {self._model}" if model else "The gallery is empty now, so there is no model.")

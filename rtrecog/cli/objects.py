@@ -20,11 +20,11 @@ from rtrecog.cli.options import (
     NoWindowOption,
     settings_from,
 )
-from rtrecog.enrollment.display import contact_sheet
+from rtrecog.drawing.pen import Pen
+from rtrecog.drawing.sheets import contact_sheet
+from rtrecog.drawing.window import Window, display_available
 from rtrecog.errors import UserError
-from rtrecog.sinks.drawing import Pen
 from rtrecog.sinks.narration import counted
-from rtrecog.sinks.window import Window, display_available
 from rtrecog.storage.atomic import replacing
 from rtrecog.storage.captures import StoredCapture
 from rtrecog.storage.gallery import Gallery

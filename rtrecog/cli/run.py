@@ -19,17 +19,17 @@ from rtrecog.cli.options import (
     StartOption,
     settings_from,
 )
+from rtrecog.drawing.pen import Pen
+from rtrecog.drawing.window import display_available
 from rtrecog.errors import UserError
 from rtrecog.progress import silently
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import changed
-from rtrecog.sinks.drawing import Pen
 from rtrecog.sinks.lines import STANDARD_OUTPUT, open_lines
 from rtrecog.sinks.narration import Changes, Summary, counted
 from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import Sink, Stop
-from rtrecog.sinks.window import display_available
 from rtrecog.sources.addresses import without_secrets
 from rtrecog.sources.opening import is_recording, open_source, stretch
 from rtrecog.station.loop import Station

@@ -3,7 +3,7 @@
 from rtrecog.cli.console import progress, say
 from rtrecog.cli.options import ConfigOption, FeaturesOption, GalleryOption, ModelOption, settings_from
 from rtrecog.errors import UserError
-from rtrecog.recognition.building import rebuild
+from rtrecog.model.building import rebuild
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.locations import locate
 

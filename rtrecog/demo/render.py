@@ -10,8 +10,9 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image, Mask
+from rtrecog.boxes import Box
 from rtrecog.demo.objects import NAMES, mesh_of
-from rtrecog.views import Box, View
+from rtrecog.views import View
 
 __all__ = ["NAMES", "Bench", "Pose", "turntable", "views_of", "visit", "write_clip"]
 

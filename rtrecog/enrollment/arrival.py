@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from rtrecog.arrays import Image
-from rtrecog.enrollment.keeping import Shot
-from rtrecog.enrollment.scene import LEAST_OBJECT, Scene, outlined_only_in, spread
-from rtrecog.enrollment.shapes import as_mask, rim, share, solid, touches_edge
-from rtrecog.vision.foreground import NOISE, difference
+from rtrecog.enrollment.choosing import Shot
+from rtrecog.outlining.foreground import NOISE, difference
+from rtrecog.outlining.masks import as_mask, rim, share, solid, touches_edge
+from rtrecog.outlining.scene import LEAST_OBJECT, Scene, outlined_only_in, spread
 
 OPENING = 0.3  # seconds that are taken for the scene until the object's arrival is known
 HELD_UP = 0.035  # the prominence of a small object in the hand

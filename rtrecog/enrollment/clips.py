@@ -7,19 +7,20 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image, Mask
+from rtrecog.boxes import Box
 from rtrecog.enrollment.arrival import HELD_UP, Arrival, find_arrival
-from rtrecog.enrollment.backdrop import backdrop_mask
-from rtrecog.enrollment.framing import framed
-from rtrecog.enrollment.keeping import Keeper, Shot
-from rtrecog.enrollment.scene import GLANCE, LONGEST_SIDE, Scene, outlined_only_in, spread
-from rtrecog.enrollment.shapes import as_mask, box_of, fitted, main_part, rim, share, solid, touches_edge
+from rtrecog.enrollment.choosing import Keeper, Shot
 from rtrecog.enrollment.takes import BenchTake, HandTake, is_standing, may_stand, place_in
 from rtrecog.enrollment.turning import TurnMeter
+from rtrecog.features.crops import square_around
+from rtrecog.outlining.backdrop import backdrop_mask
+from rtrecog.outlining.foreground import NOISE, difference
+from rtrecog.outlining.framing import framed
+from rtrecog.outlining.masks import as_mask, box_of, fitted, main_part, rim, share, solid, touches_edge
+from rtrecog.outlining.scene import GLANCE, LONGEST_SIDE, Scene, outlined_only_in, spread
 from rtrecog.settings.enrollment import EnrollmentSettings
 from rtrecog.sources.frame import Frame
-from rtrecog.views import Box, Capture, View
-from rtrecog.vision.crops import square_around
-from rtrecog.vision.foreground import NOISE, difference
+from rtrecog.views import Capture, View
 
 MOST_FRAMES = 320
 

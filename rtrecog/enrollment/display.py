@@ -1,21 +1,17 @@
-"""Drawing a capture in progress, and the contact sheet of a finished one."""
-
-from collections.abc import Sequence
+"""Drawing a capture in progress."""
 
 import cv2
 import numpy as np
 
 from rtrecog.arrays import Image
+from rtrecog.boxes import Box
+from rtrecog.drawing import pen as drawing
+from rtrecog.drawing.pen import Pen
 from rtrecog.enrollment.guidance import Guidance
-from rtrecog.sinks import drawing
-from rtrecog.sinks.drawing import Pen
-from rtrecog.views import Box, View
-from rtrecog.vision.crops import crop_view
 
 WIDTH, HEIGHT, PANEL, FOOT, PAD = 720, 540, 264, 92, 16
 SECTORS, COLUMNS = 36, 6
 KEYS = "Enter  finish      Space  next step, or begin now      R  start again      Esc  cancel"
-TILE, SHEET_COLUMNS, SHEET_MOST = 128, 9, 360
 
 
 def draw_guidance(
@@ -63,26 +59,3 @@ def _draw_panel(panel: Image, guidance: Guidance, name: str, pen: Pen) -> None:
         row, column = divmod(index, COLUMNS)
         cell = panel[Box(PAD + 3 + column * pitch, 288 + row * pitch, pitch - 3, pitch - 3).slices]
         cell[:] = drawing.resized(shown[index], *cell.shape[:2]) if index < len(shown) else drawing.SURFACE
-
-
-def contact_sheet(captures: Sequence[tuple[str, Sequence[View]]], pen: Pen) -> Image:
-    """Each capture's title and views. What lies outside a mask is dimmed."""
-    return np.vstack([_sheet_part(title, views[:SHEET_MOST], pen) for title, views in captures])
-
-
-def _sheet_part(title: str, views: Sequence[View], pen: Pen) -> Image:
-    pitch, top = TILE + 4, 44
-    rows = -(-len(views) // SHEET_COLUMNS)
-    sheet = drawing.blank(SHEET_COLUMNS * pitch + 2 * PAD - 4, top + rows * pitch + PAD)
-    pen.write(sheet, title, (PAD, 30), 18, bold=True, room=SHEET_COLUMNS * pitch)
-    for index, view in enumerate(sorted(views, key=lambda view: view.angle or 0)):
-        row, column = divmod(index, SHEET_COLUMNS)
-        tile = sheet[Box(PAD + column * pitch, top + row * pitch, TILE, TILE).slices]
-        crop = crop_view(view)
-        tile[:] = drawing.resized(crop.image, TILE, TILE)
-        if crop.mask is not None:
-            outside = drawing.resized(crop.mask, TILE, TILE) < 128
-            tile[outside] = tile[outside] // 5 + np.array(drawing.SURFACE, np.uint8)
-        if view.angle is not None:
-            pen.write(tile, f"{view.angle:.0f}°", (4, 14), 12)
-    return sheet

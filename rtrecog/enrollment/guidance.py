@@ -7,8 +7,8 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image, Integers, Mask
-from rtrecog.enrollment.shapes import box_of, touches_edge
-from rtrecog.views import Box
+from rtrecog.boxes import Box
+from rtrecog.outlining.masks import box_of, touches_edge
 
 Stage = Literal["settling", "learning", "waiting", "capturing", "done"]
 

@@ -5,16 +5,17 @@ import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from rtrecog.enrollment.backdrop import backdrop_mask
+from rtrecog.boxes import Box
 from rtrecog.enrollment.clips import capture_clip
-from rtrecog.enrollment.framing import framed
-from rtrecog.enrollment.shapes import region
 from rtrecog.errors import UserError
+from rtrecog.outlining.backdrop import backdrop_mask
+from rtrecog.outlining.framing import framed
+from rtrecog.outlining.masks import region
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.opening import open_source
 from rtrecog.sources.pictures import is_picture, natural_order, read_picture
-from rtrecog.views import Box, Capture, View
+from rtrecog.views import Capture, View
 
 log = logging.getLogger(__name__)
 

@@ -8,15 +8,16 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image
+from rtrecog.boxes import Box
 from rtrecog.enrollment.guidance import Guidance, curves
-from rtrecog.enrollment.scene import LONGEST_SIDE, Scene
-from rtrecog.enrollment.shapes import fitted, region
+from rtrecog.enrollment.stages import Watcher
 from rtrecog.enrollment.stepping import Turn
-from rtrecog.enrollment.watching import Watcher
 from rtrecog.errors import UserError
+from rtrecog.outlining.masks import fitted, region
+from rtrecog.outlining.scene import LONGEST_SIDE, Scene
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
-from rtrecog.views import Box, Capture
+from rtrecog.views import Capture
 
 STEADY_LIGHT, LONGEST_SETTLING, LEARNING = 0.6, 4.0, 2.0  # seconds
 LEARNING_FRAMES = 12

@@ -4,9 +4,9 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from rtrecog.arrays import Image, Mask
-from rtrecog.enrollment.keeping import thumbnail
-from rtrecog.enrollment.scene import Scene
+from rtrecog.enrollment.choosing import thumbnail
 from rtrecog.enrollment.takes import bench_capture, place_in
+from rtrecog.outlining.scene import Scene
 from rtrecog.views import Capture
 
 Turn = Callable[[float], None]

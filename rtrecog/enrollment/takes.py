@@ -7,16 +7,17 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image, Mask
-from rtrecog.enrollment.colours import colour_codes, count_colours, density
-from rtrecog.enrollment.framing import framed
-from rtrecog.enrollment.held import Outliner
-from rtrecog.enrollment.keeping import Keeper, Shot, thumbnail
-from rtrecog.enrollment.scene import CLOSE, GLANCE, Scene
-from rtrecog.enrollment.shapes import box_of, disc, fitted, resized_mask, share, touches_edge
+from rtrecog.boxes import Box
+from rtrecog.enrollment.choosing import Keeper, Shot, thumbnail
 from rtrecog.enrollment.turning import TurnMeter
+from rtrecog.outlining.colours import colour_codes, count_colours, density
+from rtrecog.outlining.foreground import NOISE
+from rtrecog.outlining.framing import framed
+from rtrecog.outlining.held import Outliner
+from rtrecog.outlining.masks import box_of, disc, fitted, resized_mask, share, touches_edge
+from rtrecog.outlining.scene import CLOSE, GLANCE, Scene
 from rtrecog.settings.enrollment import Mode
-from rtrecog.views import Box, Capture, View
-from rtrecog.vision.foreground import NOISE
+from rtrecog.views import Capture, View
 
 
 def place_in(image: Image, mask: Mask) -> Box:

@@ -11,8 +11,8 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image
-from rtrecog.views import Box
-from rtrecog.vision.crops import cut
+from rtrecog.boxes import Box
+from rtrecog.features.crops import cut
 
 SIDE = 32
 STEP = 2.0  # root mean square grey levels that make a look new

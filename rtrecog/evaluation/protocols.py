@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtrecog.arrays import Floats, Integers
-from rtrecog.recognition.samples import Samples
+from rtrecog.model.samples import Samples
 
 FOLDS = 4
 STRANGER_GROUPS = 5

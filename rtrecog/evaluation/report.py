@@ -13,9 +13,9 @@ from rtrecog.evaluation import summary
 from rtrecog.evaluation.charts import MOST_IN_MATRIX, confusion_matrix, histograms
 from rtrecog.evaluation.metrics import Outcome, Rate
 from rtrecog.evaluation.trials import Evaluation
+from rtrecog.features.crops import crop_view
 from rtrecog.methods.measures import split_scores
 from rtrecog.storage.gallery import Gallery
-from rtrecog.vision.crops import crop_view
 
 THUMBNAIL = 128
 MEANINGS = {

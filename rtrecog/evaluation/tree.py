@@ -10,12 +10,12 @@ from rtrecog.enrollment.importing import fingerprint, object_folders
 from rtrecog.enrollment.reading import files_under, read_file
 from rtrecog.errors import UserError
 from rtrecog.evaluation.protocols import Query
+from rtrecog.features.describer import Describer
 from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.names import clean_name
 from rtrecog.threads import in_parallel
-from rtrecog.vision.features import Describer
 
 log = logging.getLogger(__name__)
 

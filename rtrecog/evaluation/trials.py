@@ -9,14 +9,14 @@ import numpy as np
 from rtrecog.errors import UserError
 from rtrecog.evaluation.metrics import Answer, Outcome
 from rtrecog.evaluation.protocols import Fold, Query, by_object, held_out_folds, stranger_folds
+from rtrecog.features.describer import Describer
 from rtrecog.methods import ObjectSubspaces, UniversalSubspace
 from rtrecog.methods.appearance import AppearanceMethod
 from rtrecog.methods.measures import separation_ratios
+from rtrecog.model.samples import Samples
+from rtrecog.model.training import fit_model
 from rtrecog.progress import Progress, silently
-from rtrecog.recognition.samples import Samples
-from rtrecog.recognition.training import fit_model
 from rtrecog.settings import Settings
-from rtrecog.vision.features import Describer
 
 APPEARANCE_METHODS: dict[str, Callable[[], AppearanceMethod]] = {
     "pca": partial(UniversalSubspace, technique="pca"),

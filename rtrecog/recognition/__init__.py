@@ -1,1 +1,1 @@
-"""From a gallery to a model, and from frames to names."""
+"""The live path: find, follow, window, decide."""

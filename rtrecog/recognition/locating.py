@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from itertools import cycle
 
 from rtrecog.arrays import Image
-from rtrecog.recognition.model import Model
+from rtrecog.boxes import Box
+from rtrecog.model.model import Model
+from rtrecog.outlining.background import Background, Foreground
+from rtrecog.outlining.foreground import changed_share
 from rtrecog.recognition.observing import Observation, Picture, observe_near, observe_outline, observe_whole
 from rtrecog.recognition.search import LEVELS, propose
 from rtrecog.recognition.steadiness import holding_score
 from rtrecog.settings.recognition import RecognitionSettings
-from rtrecog.views import Box
-from rtrecog.vision.background import Background, Foreground
-from rtrecog.vision.foreground import changed_share
 
 MOST_OUTLINES = 12
 FRAGMENT = 300  # pixels of the small picture; with a person in view, a smaller outline is a bit of them

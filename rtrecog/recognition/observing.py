@@ -8,10 +8,11 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image, Mask
-from rtrecog.recognition.model import Model
-from rtrecog.views import Box, View
-from rtrecog.vision.crops import SIDE, Crop, crop_view, cut, shrunk, square_around
-from rtrecog.vision.foreground import changed_share
+from rtrecog.boxes import Box
+from rtrecog.features.crops import SIDE, Crop, crop_view, cut, shrunk, square_around
+from rtrecog.model.model import Model
+from rtrecog.outlining.foreground import changed_share
+from rtrecog.views import View
 
 SMALL_PIXELS = 160 * 120
 IN_PLACE = 0.9  # overlap with the box before, above which a box needs no more refining

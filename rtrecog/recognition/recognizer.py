@@ -9,15 +9,16 @@ from typing import Literal
 import numpy as np
 
 from rtrecog.arrays import Image
+from rtrecog.boxes import Box
 from rtrecog.errors import UserError
+from rtrecog.model.model import Model
 from rtrecog.recognition.locating import Locator
-from rtrecog.recognition.model import Model
 from rtrecog.recognition.observing import Observation, Picture
 from rtrecog.recognition.track import Evidence, Track
 from rtrecog.results import Event, FrameResult, Sighting
 from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.threads import one_blas_thread
-from rtrecog.views import Box, View
+from rtrecog.views import View
 
 LOOK_EVERY = 0.085  # seconds: about ten looks a second at any frame rate, with room for jitter
 ASSUMED_RATE = 30

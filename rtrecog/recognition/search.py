@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image, Mask
-from rtrecog.recognition.model import Model
+from rtrecog.boxes import Box
+from rtrecog.features.crops import shrunk
+from rtrecog.model.model import Model
 from rtrecog.recognition.observing import Picture
-from rtrecog.views import Box
-from rtrecog.vision.crops import shrunk
 
 LEVELS = (240, 160, 240, 352)
 """Heights of a 4:3 picture to search at, in turn. Each suits objects of about the `SHAPES`, in pixels."""

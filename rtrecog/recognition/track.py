@@ -4,12 +4,12 @@ from collections import deque
 
 import numpy as np
 
-from rtrecog.recognition.model import Model
+from rtrecog.features.crops import Crop
+from rtrecog.model.model import Model
 from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.steadiness import Decision
 from rtrecog.results import Verdict
 from rtrecog.settings.recognition import RecognitionSettings
-from rtrecog.vision.crops import Crop
 
 ANOTHER_OBJECT, SAME_VIEW = 0.3, 0.93  # cosines between one view and the one before
 RECENT_LOOKS = 4

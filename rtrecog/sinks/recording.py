@@ -12,10 +12,10 @@ from threading import Thread
 import cv2
 
 from rtrecog.arrays import Image
+from rtrecog.drawing.overlay import annotate
+from rtrecog.drawing.pen import Pen, blank
 from rtrecog.errors import UserError
 from rtrecog.results import FrameResult
-from rtrecog.sinks.drawing import Pen, blank
-from rtrecog.sinks.overlay import annotate
 from rtrecog.sinks.sink import EventSink, Sink
 from rtrecog.sources.frame import Frame
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from rtrecog.errors import UserError
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.results import FrameResult
 from rtrecog.settings import Settings

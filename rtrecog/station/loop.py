@@ -7,8 +7,8 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from rtrecog.model.model import Model
 from rtrecog.progress import Progress, silently
-from rtrecog.recognition.model import Model
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.results import Event, FrameResult
 from rtrecog.settings.recognition import RecognitionSettings

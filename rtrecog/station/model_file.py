@@ -7,7 +7,7 @@ from pathlib import Path
 from threading import Event, Thread
 
 from rtrecog.errors import UserError
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 
 log = logging.getLogger(__name__)
 

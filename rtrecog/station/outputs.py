@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 
+from rtrecog.drawing.pen import Pen
 from rtrecog.errors import UserError
 from rtrecog.settings.station import OutputSettings
 from rtrecog.sinks import records
-from rtrecog.sinks.drawing import Pen
 from rtrecog.sinks.lines import STANDARD_OUTPUT, open_lines
 from rtrecog.sinks.outbox import Outbox
 from rtrecog.sinks.recording import Recording, Snapshots, check_format

@@ -5,14 +5,14 @@ from threading import Thread
 from time import monotonic
 
 from rtrecog.arrays import Image
+from rtrecog.drawing.pen import AMBER, GREEN, TEXT, Colour, Pen
 from rtrecog.enrollment.display import draw_guidance
 from rtrecog.enrollment.guidance import Guidance
 from rtrecog.enrollment.session import Session
 from rtrecog.errors import UserError
-from rtrecog.recognition.building import rebuild
-from rtrecog.recognition.model import Model
+from rtrecog.model.building import rebuild
+from rtrecog.model.model import Model
 from rtrecog.settings import Settings
-from rtrecog.sinks.drawing import AMBER, GREEN, TEXT, Colour, Pen
 from rtrecog.sources.frame import Frame
 from rtrecog.storage.gallery import Gallery
 from rtrecog.storage.locations import Locations

@@ -5,13 +5,13 @@ from pathlib import Path
 from time import monotonic
 
 from rtrecog.arrays import Image
+from rtrecog.drawing.dashboard import SMALLEST, dashboard, preview_scale
+from rtrecog.drawing.overlay import annotate
+from rtrecog.drawing.pen import AMBER, TEXT, Colour, Pen, blank
+from rtrecog.drawing.window import Window
 from rtrecog.results import FrameResult
-from rtrecog.sinks.dashboard import SMALLEST, dashboard, preview_scale
-from rtrecog.sinks.drawing import AMBER, TEXT, Colour, Pen, blank
 from rtrecog.sinks.narration import timestamp
-from rtrecog.sinks.overlay import annotate
 from rtrecog.sinks.sink import Sink
-from rtrecog.sinks.window import Window
 from rtrecog.sources.frame import Frame
 from rtrecog.station.loop import Station
 from rtrecog.station.teaching import NAMING_KEYS, Teacher

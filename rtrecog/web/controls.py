@@ -5,6 +5,7 @@ import logging
 from collections.abc import Mapping
 from pathlib import Path
 
+from rtrecog.boxes import Box
 from rtrecog.errors import UserError
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.results import FrameResult
@@ -16,7 +17,6 @@ from rtrecog.sources.frame import Frame
 from rtrecog.sources.pictures import read_picture
 from rtrecog.station.loop import Station
 from rtrecog.storage.atomic import replacing
-from rtrecog.views import Box
 from rtrecog.web.monitor import jpeg
 
 log = logging.getLogger(__name__)

@@ -8,8 +8,8 @@ from typing import Any
 
 from rtrecog.arrays import Image
 from rtrecog.errors import UserError
-from rtrecog.recognition.building import prepare, rebuild
-from rtrecog.recognition.model import Model
+from rtrecog.model.building import prepare, rebuild
+from rtrecog.model.model import Model
 from rtrecog.settings import Settings
 from rtrecog.sources.pictures import read_picture
 from rtrecog.storage.captures import VIEW, StoredCapture

@@ -13,8 +13,8 @@ from time import monotonic
 import cv2
 
 from rtrecog.arrays import Image
+from rtrecog.drawing.pen import resized
 from rtrecog.results import FrameResult
-from rtrecog.sinks.drawing import resized
 from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import EventSink
 from rtrecog.sources.frame import Frame

@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any
 
 from rtrecog.arrays import Image
+from rtrecog.drawing.overlay import annotate
+from rtrecog.drawing.pen import Pen
 from rtrecog.enrollment.display import draw_marks
 from rtrecog.errors import UserError
 from rtrecog.results import Sighting
 from rtrecog.settings import Settings
-from rtrecog.sinks.drawing import Pen
-from rtrecog.sinks.overlay import annotate
 from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import Stop
 from rtrecog.sources.opening import open_source

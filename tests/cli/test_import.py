@@ -12,7 +12,7 @@ import pytest
 from rtrecog.demo.render import views_of, write_clip
 from rtrecog.enrollment import importing
 from rtrecog.enrollment.reading import read_file
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.settings import Settings
 from rtrecog.storage.gallery import Gallery
 from tests.enrollment.filming import FPS, empty, turning

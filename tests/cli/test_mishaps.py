@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.storage.gallery import Gallery
 from tests.cli.test_import import CLASSIC, HERE, photos, trained
 from tests.rigs.processes import RTRECOG, Watched

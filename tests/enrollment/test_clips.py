@@ -2,9 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from rtrecog.drawing.pen import resized
 from rtrecog.enrollment.clips import capture_clip
 from rtrecog.settings import EnrollmentSettings
-from rtrecog.sinks.drawing import resized
 from tests.enrollment.filming import (
     BENCH,
     SKINS,

@@ -3,12 +3,12 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from rtrecog.drawing import pen as drawing
 from rtrecog.enrollment import guidance
 from rtrecog.enrollment.display import draw_guidance
 from rtrecog.enrollment.session import Session
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings
-from rtrecog.sinks import drawing
 from rtrecog.sources.frame import Frame
 from tests.enrollment.filming import (
     FPS,

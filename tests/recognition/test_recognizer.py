@@ -5,7 +5,7 @@ import pytest
 from rtrecog import Recognizer
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.errors import UserError
-from rtrecog.recognition.training import fit_model
+from rtrecog.model.training import fit_model
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import RecognitionSettings
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from rtrecog.demo.render import views_of
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import load_settings
 from rtrecog.storage.gallery import Gallery

@@ -4,8 +4,8 @@ import av
 import cv2
 import pytest
 
+from rtrecog.drawing.pen import Pen
 from rtrecog.errors import UserError
-from rtrecog.sinks.drawing import Pen
 from rtrecog.sinks.recording import Recording, Snapshots
 from tests.station.scripted import moment, sighting
 

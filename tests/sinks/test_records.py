@@ -7,8 +7,8 @@ from threading import Thread
 
 import pytest
 
+from rtrecog.drawing.pen import Pen
 from rtrecog.settings.station import OutputSettings
-from rtrecog.sinks.drawing import Pen
 from rtrecog.sinks.lines import PipeLines, open_lines
 from rtrecog.sinks.narration import Changes, Summary, timestamp
 from rtrecog.sinks.records import Origin

@@ -3,7 +3,7 @@
 from functools import cache
 
 from rtrecog.demo.render import Bench, Pose, views_of, visit
-from rtrecog.recognition.building import rebuild
+from rtrecog.model.building import rebuild
 from rtrecog.settings import FeatureSettings, Settings
 from rtrecog.storage.gallery import Gallery
 from rtrecog.views import Capture

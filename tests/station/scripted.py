@@ -5,11 +5,11 @@ from itertools import count
 import av
 import numpy as np
 
+from rtrecog.boxes import Box
 from rtrecog.results import Event, FrameResult, Match, Sighting
 from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.source import Source
-from rtrecog.views import Box
 
 BOX = Box(40, 60, 100, 120)
 

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 
 from rtrecog.demo.render import Bench, turntable, views_of
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.sources.frame import Frame
 from rtrecog.station.teaching import Teacher
 from rtrecog.storage.gallery import Gallery

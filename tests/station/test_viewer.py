@@ -13,7 +13,7 @@ pytestmark = pytest.mark.rig
 PLAYER = """
 import sys, time
 from itertools import repeat
-from rtrecog.sinks.drawing import Pen
+from rtrecog.drawing.pen import Pen
 from rtrecog.station.loop import Station
 from rtrecog.station.viewer import Viewer
 from tests.station.scripted import BrightIsMug, Collector, Script

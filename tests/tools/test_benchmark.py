@@ -8,10 +8,10 @@ from pkgutil import resolve_name
 import numpy as np
 import pytest
 
-from rtrecog.recognition import training
-from rtrecog.recognition.samples import describe_views
+from rtrecog.features.describer import Describer
+from rtrecog.model import training
+from rtrecog.model.samples import describe_views
 from rtrecog.settings.recognition import TrainingSettings
-from rtrecog.vision.features import Describer
 from tools.benchmarks import probe
 from tools.benchmarks.measuring import cost, gain, loss
 from tools.benchmarks.objects import Described, Population, rendered
@@ -27,7 +27,7 @@ def test_a_stage_is_not_charged_for_those_inside_it(monkeypatch):
     monkeypatch.setattr(training, "fit_verifier", lambda: "done")
     monkeypatch.setattr(training, "fit_model", lambda: training.fit_verifier() + training.fit_verifier())
     calls = probe.watch(
-        {"outer": "recognition.training:fit_model", "inner": "recognition.training:fit_verifier"}
+        {"outer": "model.training:fit_model", "inner": "recognition.training:fit_verifier"}
     )
     assert training.fit_model() == "donedone"
     assert calls == {"inner": [(1, 2, 1), (3, 4, 1)], "outer": [(0, 5, 3)]}

@@ -16,13 +16,13 @@ import numpy as np
 
 from rtrecog.arrays import Image
 from rtrecog.demo.render import NAMES, Bench, Pose, visit, write_clip
-from rtrecog.recognition import cache
-from rtrecog.recognition.samples import describe_views
+from rtrecog.features.describer import load_describer
+from rtrecog.model import cache
+from rtrecog.model.samples import describe_views
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings, TrainingSettings
 from rtrecog.storage.gallery import Gallery
 from rtrecog.threads import in_parallel
 from rtrecog.views import Capture
-from rtrecog.vision.features import load_describer
 
 from .measuring import Run, command
 from .objects import VIEWS, Described, Population, name_of, rendered

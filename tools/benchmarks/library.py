@@ -10,7 +10,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.settings.recognition import RecognitionSettings
 

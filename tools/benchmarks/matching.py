@@ -10,7 +10,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.recognition.model import Model
+from rtrecog.model.model import Model
 from rtrecog.subspace.angles import INPUT
 from rtrecog.subspace.references import References, fit_references
 from rtrecog.subspace.training import CLASS, COMMON_SHARE

@@ -9,7 +9,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats, unit
 from rtrecog.demo.render import NAMES, views_of
-from rtrecog.recognition.samples import Samples
+from rtrecog.model.samples import Samples
 from rtrecog.views import View
 
 VIEWS = 36

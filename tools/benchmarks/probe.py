@@ -21,27 +21,27 @@ Calls = dict[str, list[tuple[float, float, float]]]
 # Each stage is a function, named where it is looked up.
 FRAME = {
     "shrink": "recognition.observing:shrunk",
-    "background": "vision.background:Background.update",
+    "background": "outlining.background:Background.update",
     "search": "recognition.locating:propose",
-    "features": "vision.features:Describer.survey",
-    "pooling": "vision.pooling:MapSurvey.vector",
+    "features": "features.describer:Describer.survey",
+    "pooling": "features.pooling:MapSurvey.vector",
     "project": "recognition.observing:_observation",
     "window": "recognition.track:Evidence.add",
     "other recognition": "recognition.recognizer:Recognizer.update",
 }
-LOAD = {"load model": "recognition.model:Model.load"}
+LOAD = {"load model": "model.model:Model.load"}
 DESCRIBE = {"features": FRAME["features"], "pooling": FRAME["pooling"]}
 FIT = {
-    "whitening": "recognition.training:_fit_space",
-    "references": "recognition.training:fit_references",
-    "verifier": "recognition.training:fit_verifier",
+    "whitening": "model.training:_fit_space",
+    "references": "model.training:fit_references",
+    "verifier": "model.training:fit_verifier",
 }
 TRAIN = {
-    "prepare": "recognition.building:prepare",
-    "samples": "recognition.building:gallery_samples",
+    "prepare": "model.building:prepare",
+    "samples": "model.building:gallery_samples",
     **FIT,
-    "other fitting": "recognition.building:fit_model",
-    "save": "recognition.model:Model.save",
+    "other fitting": "model.building:fit_model",
+    "save": "model.model:Model.save",
 }
 ADD = {"read": "enrollment.importing:read_file", "store": "storage.gallery:Gallery.add", **TRAIN}
 STAGES = {
@@ -54,12 +54,12 @@ STAGES = {
         **LOAD,
         "read": "enrollment.reading:read_file",
         **DESCRIBE,
-        "judge": "recognition.model:Model.judge",
+        "judge": "model.model:Model.judge",
     },
     "train": TRAIN,
     "import": ADD,
     "enroll": ADD,
-    "evaluate": {**FIT, "judge": "recognition.model:Model.judge"},
+    "evaluate": {**FIT, "judge": "model.model:Model.judge"},
 }
 
 

@@ -1,0 +1,1 @@
+"""From pictures to numbers: the network, cells, pooling and crops."""

@@ -1,0 +1,1 @@
+"""From a gallery to a model: variations, whitening, references, calibration and the file."""

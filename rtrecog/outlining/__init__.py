@@ -1,0 +1,1 @@
+"""From pictures to masks: by an empty scene, and by cells."""

@@ -1,1 +1,0 @@
-"""Finding objects in pictures, and turning them into feature vectors."""

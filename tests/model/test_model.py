@@ -1,0 +1,89 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from rtrecog.demo.render import views_of
+from rtrecog.errors import UserError
+from rtrecog.model.model import Model
+from rtrecog.model.samples import describe_views
+from rtrecog.model.training import fit_model
+from rtrecog.settings import Settings
+from rtrecog.settings.recognition import TrainingSettings
+from rtrecog.storage.archive import read_archive, write_archive
+from rtrecog.views import View
+
+
+def unseen(describer, name):
+    """Views between the enrolled ones, and from higher up."""
+    return np.array([describer.describe_view(view) for view in views_of(name, 4, start=9, tilt=26)])
+
+
+@pytest.mark.parametrize("size", [1, 4])
+def test_the_enrolled_are_named_and_strangers_are_not(samples, describer, size):
+    model = fit_model(samples[:size], describer, Settings())
+    for name in ("mug", "can", "carton", "cube", "vase", "bottle"):
+        assert model.judge(unseen(describer, name)).label == (name if name in model.names else None)
+
+
+@pytest.mark.parametrize("method", ["msm", "cmsm", "kmsm"])
+def test_the_other_methods_can_be_chosen(samples, describer, model, method):
+    other = fit_model(samples, describer, Settings(matching={"method": method}))
+    features = unseen(describer, "can")
+    assert other.judge(features).label == "can"
+    assert not np.allclose(other.similarities(features), model.similarities(features))
+
+
+def test_strictness_is_the_score_that_a_name_needs(model, describer):
+    features = unseen(describer, "vase")
+    score = model.judge(features).score
+    assert [model.judge(features, score * factor).state for factor in (0.9, 1.1)] == ["known", "unknown"]
+
+
+def test_one_photo_is_a_gallery(describer):
+    photo = View(views_of("carton", 4, start=30)[0].image)
+    model = fit_model(
+        [describe_views("carton", [photo], describer, TrainingSettings())], describer, Settings()
+    )
+    again, other = (View(views_of(name, 4, start=36)[0].image) for name in ("carton", "vase"))
+    assert model.judge(describer.describe_view(again)[None]).label == "carton"
+    assert model.judge(describer.describe_view(other)[None]).label is None
+
+
+def test_any_angle_covers_an_object_on_its_side(describer):
+    view = views_of("can", 4, start=6)[0]
+    lying = View(*(cv2.rotate(part, cv2.ROTATE_90_CLOCKWISE) for part in (view.image, view.mask)))
+    scores = []
+    for settings in (Settings(), Settings(training={"any_angle": True})):
+        samples = describe_views("can", views_of("can", 4), describer, settings.training)
+        scores.append(
+            fit_model([samples], describer, settings).judge(describer.describe_view(lying)[None]).score
+        )
+    assert scores[1] > max(0.9, scores[0])
+
+
+def test_a_known_object_has_its_angle(model, describer):
+    view = views_of("carton", 4, start=50)[0]
+    assert model.judge(describer.describe_view(view)[None]).angle == pytest.approx(50, abs=6)
+
+
+def test_an_object_enrolled_twice_is_a_lookalike(samples, describer, model):
+    twice = fit_model([*samples, replace(samples[0], name="twin")], describer, Settings())
+    assert twice.lookalikes("twin") == ["mug"]
+    assert model.lookalikes("mug") == []
+
+
+def test_a_saved_model_judges_the_same(model, describer, tmp_path):
+    model.save(tmp_path / "model.npz")
+    loaded = Model.load(tmp_path / "model.npz")
+    assert loaded.judge(unseen(loaded.describer, "cube")) == model.judge(unseen(describer, "cube"))
+
+
+def test_a_model_with_a_part_missing_is_refused(model, tmp_path):
+    model.save(path := tmp_path / "model.npz")
+    manifest, arrays = read_archive(path)
+    del arrays["verifier.usual"]
+    write_archive(path, manifest, arrays)
+    with pytest.raises(UserError, match="not a whole model"):
+        Model.load(path)
