@@ -1,6 +1,7 @@
 """The kinds of array that the modules pass to each other."""
 
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,7 +16,15 @@ Mask: TypeAlias = NDArray[Any]
 Floats: TypeAlias = NDArray[Any]
 Integers: TypeAlias = NDArray[Any]
 
+T = TypeVar("T")
+
 
 def unit(vectors: Floats) -> Floats:
     """Each vector along the last axis at length 1; a zero vector stays zero."""
     return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors) + 1e-30)[..., None])
+
+
+def spread(items: Sequence[T], count: int) -> list[T]:
+    """Up to `count` of the items, evenly spaced."""
+    count = min(count, len(items))
+    return [items[int((index + 0.5) * len(items) / count)] for index in range(count)]

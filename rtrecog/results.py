@@ -1,10 +1,13 @@
 """What recognition reports."""
 
-from dataclasses import dataclass
-from typing import Any, Literal, NamedTuple
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from rtrecog.arrays import Image
 from rtrecog.boxes import Box
+
+if TYPE_CHECKING:
+    from PIL.Image import Image as Photo
 
 State = Literal["known", "unknown", "pending"]
 
@@ -14,9 +17,9 @@ class Match(NamedTuple):
     score: float
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Verdict:
-    """The decision on one set of views."""
+    """The decision on one set of views. `label` is the name, or None for something unknown."""
 
     state: State
     best: str
@@ -32,6 +35,12 @@ class Verdict:
     def label(self) -> str | None:
         return self.best if self.state == "known" else None
 
+    def __repr__(self) -> str:
+        return f"<{self._brief()}>"
+
+    def _brief(self) -> str:
+        return f"{self.label or f'{self.state}, nearest {self.best}'} {self.score:.2f}"
+
     def to_json(self) -> dict[str, Any]:
         return {
             "state": self.state,
@@ -42,14 +51,19 @@ class Verdict:
         }
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Sighting(Verdict):
-    """One object in one frame."""
+    """One object in one frame or photo: a verdict, and where."""
 
     id: int
+    """The same throughout a visit."""
     box: Box
-    views: tuple[Image, ...] = ()
+    """x, y, width and height, in the picture's pixels."""
+    views: tuple[Image, ...] = field(default=(), compare=False)
     """The square crops in this object's window, oldest first."""
+
+    def _brief(self) -> str:
+        return f"{super()._brief()} at {tuple(self.box)}"
 
     def to_json(self) -> dict[str, Any]:
         return {"id": self.id, "box": list(self.box), **super().to_json()}
@@ -71,12 +85,31 @@ class Event:
 
 @dataclass(frozen=True)
 class FrameResult:
+    """What one frame or photo shows. Results compare by their fields, and show themselves in a notebook."""
+
     frame: int
     time: float
+    """In seconds."""
     objects: tuple[Sighting, ...] = ()
     events: tuple[Event, ...] = ()
     searching: bool = False
     """The scene is too busy to outline objects in, so only enrolled ones are reported."""
+    image: Image | None = field(default=None, compare=False, repr=False)
+    """The picture itself, not a copy."""
+
+    def plot(self) -> "Photo":
+        """The picture with a box and a name on each object, as a PIL image: `show` it, or `save` it."""
+        from PIL.Image import fromarray
+
+        from rtrecog.drawing.overlay import annotate
+        from rtrecog.drawing.pen import Pen
+
+        if self.image is None:
+            raise ValueError("This result holds no picture to draw on.")
+        return fromarray(annotate(self.image, self, Pen())[..., ::-1])
+
+    def _repr_jpeg_(self) -> bytes | None:
+        return None if self.image is None else self.plot()._repr_jpeg_()
 
     def to_json(self) -> dict[str, Any]:
         objects = [sighting.to_json() for sighting in self.objects]

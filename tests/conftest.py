@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 from typing import NamedTuple
@@ -54,6 +55,19 @@ def _no_display(monkeypatch):
     monkeypatch.delenv("WAYLAND_DISPLAY", raising=False)
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """No test reads or writes the developer's cache of made-up strangers. The weights stay where they are."""
+    from huggingface_hub.constants import HF_HUB_CACHE
+
+    folder = tmp_path_factory.mktemp("cache")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
+        patch.setenv("XDG_CACHE_HOME", str(folder))
+        patch.setattr("rtrecog.model.cache.user_cache_path", lambda name: folder / name)
+        yield
+
+
 @pytest.fixture(scope="session")
 def _xvfb():
     # -noreset, or the server drops new clients for a moment each time its last one leaves.
@@ -84,6 +98,18 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the public data sets in ../shared/data")
     return folder
+
+
+@pytest.fixture
+def released(tmp_path):
+    """A copy of the gallery, model and clips that the first release stored."""
+    folder = Path(__file__).resolve().parents[2] / "shared" / "released" / "52ab2b4"
+    if not folder.is_dir():
+        pytest.skip("needs the released samples in ../shared/released")
+    copy = shutil.copytree(folder, tmp_path / "released", copy_function=shutil.copyfile)
+    for inner in (copy, *filter(Path.is_dir, copy.rglob("*"))):
+        inner.chmod(0o755)
+    return copy
 
 
 @pytest.fixture(scope="session")

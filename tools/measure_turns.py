@@ -17,6 +17,7 @@ import typer
 
 from rtrecog.arrays import Image
 from rtrecog.enrollment.session import Session
+from rtrecog.features.describer import Describer, load_describer
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.pictures import read_picture
@@ -51,8 +52,8 @@ def film(photos: list[Image], seconds: float, rng: np.random.Generator) -> Itera
         yield Frame(lossy, number, time)
 
 
-def measured(frames: Iterator[Frame]) -> float | None:
-    session = Session(Settings())
+def measured(frames: Iterator[Frame], describer: Describer) -> float | None:
+    session = Session(Settings(), describer)
     for frame in frames:
         if session.feed(frame).done:
             break
@@ -64,11 +65,12 @@ def main(
     objects: Annotated[list[int] | None, typer.Argument(help="By default, 20 asymmetric ones.")] = None,
     seed: int = 0,
 ) -> None:
+    describer = load_describer(Settings().features)
     rng, errors = np.random.default_rng(seed), []
     for number in objects or ASYMMETRIC:
         photos = photos_of(folder, number)
         for seconds, direction in product(SECONDS_PER_TURN, (1, -1)):
-            found = measured(film(photos, direction * seconds, rng))
+            found = measured(film(photos, direction * seconds, rng), describer)
             errors.append(np.nan if found is None else 100 * (found / seconds - 1))
         print(f"obj{number:<4}", *(f"{error:+6.1f}%" for error in errors[-6:]), flush=True)
     sizes = np.abs(errors)

@@ -104,7 +104,7 @@ def print_product(animals: list[list[View]], kind: FeatureKind) -> None:
     rate = np.mean(
         [model.judge(views).best == ETH80_ANIMALS[i] for views, i in zip(sets, TRUTH, strict=True)]
     )
-    apart = separability(np.array([model.similarities(views) for views in sets]), TRUTH)
+    apart = separability(np.array([model.energies(views) for views in sets]), TRUTH)
     print(f"rtrecog with {kind} features: {rate:.1%}, separability {apart:.3f}")
 
 

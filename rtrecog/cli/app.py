@@ -24,6 +24,8 @@ COMMANDS = {
     "serve": Command("serve", "serve", "Enroll and watch from a browser."),
     "import": Command("importing", "import_tree", "Enroll many objects, from a folder each."),
     "classify": Command("classify", "classify", "Name the object in each photo, folder or clip."),
+    "detect": Command("classify", "detect", "Find every enrolled object in each photo."),
+    "not-this": Command("enroll", "not_this", "Show something that must never be named."),
     "objects": Command("objects", "app", "List, show, rename and remove enrolled objects."),
     "train": Command("train", "train", "Rebuild the model from the gallery."),
     "evaluate": Command("evaluate", "evaluate", "Measure how well objects are told apart."),

@@ -9,18 +9,14 @@ import cv2
 from typer import Option
 
 from rtrecog.cli.console import progress, say
+from rtrecog.cli.galleries import open_gallery, say_where
 from rtrecog.cli.importing import report
 from rtrecog.cli.options import FeaturesOption, NoWindowOption, settings_from
 from rtrecog.cli.run import run
-from rtrecog.cli.train import train
 from rtrecog.demo.render import write_clip
 from rtrecog.demo.script import ENROLLED, FPS, STRANGER, Mark, enrollment_frames, marks, photo, replay_frames
-from rtrecog.enrollment.importing import import_files
 from rtrecog.errors import UserError
-from rtrecog.model.building import prepare
-from rtrecog.settings import Settings
-from rtrecog.storage.gallery import Gallery
-from rtrecog.storage.locations import locate
+from rtrecog.gallery import Gallery
 
 MARKER = ".rtrecog-demo"
 
@@ -31,21 +27,22 @@ def demo(
     features: FeaturesOption = None,
 ) -> None:
     """Try it with no camera and no data: film a few rendered objects, enroll them, and recognise them."""
-    gallery, model = locate(folder / "gallery")
-    prepare(model, settings_from(None, features))  # Without the weights, fail before any work is done.
+    gallery = folder / "gallery"
+    objects = open_gallery(gallery, None, settings_from(None, features))
+    objects.check()  # Without the weights, fail before any work is done.
     _claim(folder)
     say(f"1. Filming rendered objects on a turntable, into {folder}")
     _film(folder)
 
     say(f"\n2. Enrolling {', '.join(ENROLLED)}, and training")
-    _enroll(Gallery(gallery), folder)
-    train(gallery=gallery, features=features)
+    _enroll(objects, folder)
+    say_where(objects)
 
     say(f"\n3. Replaying them in other poses, and a {STRANGER}")
     frames, events = folder / "frames.jsonl", folder / "events.jsonl"
     run([str(folder / "replay.mp4")], gallery=gallery, no_window=no_window, jsonl=frames, events=events)
     records = map(json.loads, events.read_bytes().splitlines())
-    _show_marks(marks(records, len(frames.read_bytes().splitlines()), Gallery(gallery).names()))
+    _show_marks(marks(records, len(frames.read_bytes().splitlines()), objects.names))
     _suggest(folder)
 
 
@@ -66,11 +63,12 @@ def _film(folder: Path) -> None:
 
 def _enroll(gallery: Gallery, folder: Path) -> None:
     """What the gallery holds stays, since the user may have added to it since the last demo."""
-    for name in ENROLLED:
-        if gallery.captures(name):
-            say(f"{name}: enrolled already")
-        else:
-            report(name, import_files(gallery, name, [folder / f"{name}.mp4"], Settings()))
+    with gallery.changing():
+        for name in ENROLLED:
+            if name in gallery.names:
+                say(f"{name}: enrolled already")
+            else:
+                report(name, gallery.add(name, folder / f"{name}.mp4"))
 
 
 def _show_marks(results: list[Mark]) -> None:

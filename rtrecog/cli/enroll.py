@@ -1,4 +1,4 @@
-"""`rtrecog enroll`."""
+"""`rtrecog enroll` and `rtrecog not-this`."""
 
 from contextlib import ExitStack, suppress
 from pathlib import Path
@@ -7,12 +7,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rtrecog.cli.console import say
+from rtrecog.cli.galleries import open_gallery, say_where
 from rtrecog.cli.guided import guide
 from rtrecog.cli.importing import report
 from rtrecog.cli.keys import terminal_keys
-from rtrecog.cli.library import Library, warn_of_lookalikes
-from rtrecog.cli.objects import save_sheet, sheet_of
+from rtrecog.cli.objects import sheet_of
 from rtrecog.cli.options import (
+    BoxOption,
     ConfigOption,
     EndOption,
     FeaturesOption,
@@ -22,25 +23,25 @@ from rtrecog.cli.options import (
     NoWindowOption,
     RoiOption,
     StartOption,
+    box_from,
     settings_from,
 )
 from rtrecog.drawing.pen import Pen
+from rtrecog.drawing.saving import save_drawing
 from rtrecog.drawing.window import Window, display_available
-from rtrecog.enrollment.clips import capture_clip
-from rtrecog.enrollment.importing import Imported, import_files
+from rtrecog.enrollment.importing import Added, Part, read_clip
 from rtrecog.enrollment.motor import Turntable
-from rtrecog.enrollment.reading import cropped, files_under
-from rtrecog.enrollment.session import Session
 from rtrecog.errors import UserError
+from rtrecog.gallery import Gallery
+from rtrecog.names import NOT_THIS, clean_name
 from rtrecog.settings import Settings
 from rtrecog.settings.enrollment import Firmware, Mode
 from rtrecog.settings.loading import changed
 from rtrecog.sources.opening import is_recording, open_source
 from rtrecog.sources.source import Source
-from rtrecog.storage.gallery import Gallery
-from rtrecog.storage.names import clean_name
+from rtrecog.station.lesson import Lesson
+from rtrecog.storage.captures import SHEET
 
-SHEET = "contact-sheet.jpg"
 SHEET_SECONDS = 8.0
 
 
@@ -50,6 +51,7 @@ def enroll(
         str,
         Option(metavar="SRC", help="A camera's index or device, an address, a clip, a photo or a folder."),
     ] = "0",
+    box: BoxOption = None,
     start: StartOption = None,
     end: EndOption = None,
     roi: RoiOption = None,
@@ -74,29 +76,56 @@ def enroll(
     name, settings = clean_name(name), settings_from(config, features, roi)
     settings = _with(settings, "enrollment", mode=mode, views=views)
     settings = _with(settings, "turntable", port=turntable, firmware=firmware)
-    library, pen = Library(gallery, model, settings, train=not no_train), Pen(settings.outputs.font)
+    part = Part(box_from(box), start, end, settings.recognition.roi)
+    if turntable and is_recording(source):
+        raise UserError(f"--turntable needs a live camera, and {source} is not one. Leave one of them out.")
+    objects, pen = open_gallery(gallery, model, settings, not no_train), Pen(settings.outputs.font)
     window = fault = None
     with ExitStack() as held:
-        if not is_recording(source):
-            with open_source(source, settings.camera, start, end) as camera:
-                if camera.live and not no_window and display_available():
-                    window = held.enter_context(Window(f"rtrecog: enrolling {name}"))
-                result, fault = _from_camera(library.gallery, name, camera, settings, pen, window)
-        elif turntable:
-            raise UserError(
-                f"--turntable needs a live camera, and {source} is not one. Leave one of them out."
-            )
-        else:
-            result = _from_files(library.gallery, name, Path(source), settings, start, end)
-        report(name, result)
-        for capture in result.captures:
-            save_sheet(sheet_of([capture], pen), capture.folder / SHEET)
-            say(f"Contact sheet: {capture.folder / SHEET}")
-        warn_of_lookalikes(library.retrain(), name)
+        with objects.changing():
+            if is_recording(source):
+                added = objects.add(name, Path(source), **vars(part))
+            else:
+                with open_source(source, settings.camera, start, end) as camera:
+                    if camera.live and not no_window and display_available():
+                        window = held.enter_context(Window(f"rtrecog: enrolling {name}"))
+                    added, fault = _from_camera(objects, name, camera, part, settings, pen, window)
+            _show(name, added, pen)
+        say_where(objects)
+        if alike := ", ".join(f'"{other}"' for other in objects.lookalikes(name)):
+            say(f'Warning: "{name}" is easily confused with {alike}. Enroll the sides on which they differ.')
         if fault:
             raise fault
         if window:
-            window.show(sheet_of(result.captures, pen), SHEET_SECONDS)
+            window.show(sheet_of(added.captures, pen), SHEET_SECONDS)
+
+
+def not_this(
+    paths: Annotated[
+        list[Path], Argument(metavar="PATH...", help="Photos, a folder or a clip of one thing.")
+    ],
+    box: BoxOption = None,
+    start: StartOption = None,
+    end: EndOption = None,
+    gallery: GalleryOption = None,
+    model: ModelOption = None,
+    config: ConfigOption = None,
+    no_train: NoTrainOption = False,
+) -> None:
+    """Show something that must never be named. The gallery lists these under "(not this)"."""
+    settings = settings_from(config)
+    objects = open_gallery(gallery, model, settings, not no_train)
+    with objects.changing():
+        added = objects.add_not_this(paths, box=box_from(box), start=start, end=end)
+        _show(NOT_THIS, added, Pen(settings.outputs.font))
+    say_where(objects)
+
+
+def _show(name: str, added: Added, pen: Pen) -> None:
+    report(name, added)
+    for capture in added.captures:
+        save_drawing(sheet_of([capture], pen), capture.folder / SHEET)
+        say(f"Contact sheet: {capture.folder / SHEET}")
 
 
 def _with(settings: Settings, section: str, **options: object) -> Settings:
@@ -104,34 +133,29 @@ def _with(settings: Settings, section: str, **options: object) -> Settings:
     return changed(settings, {section: given}) if given else settings
 
 
-def _from_files(
-    gallery: Gallery, name: str, path: Path, settings: Settings, start: float | None, end: float | None
-) -> Imported:
-    result = import_files(gallery, name, files_under(path) if path.is_dir() else [path], settings, start, end)
-    if result.captures or result.known:
-        return result
-    if not path.is_dir():
-        raise UserError(result.problems[0])
-    report(name, result)
-    raise UserError(f"{path} holds no photo or clip that can be read. Name a folder that does.")
-
-
 def _from_camera(
-    gallery: Gallery, name: str, camera: Source, settings: Settings, pen: Pen, window: Window | None
-) -> tuple[Imported, UserError | None]:
+    gallery: Gallery,
+    name: str,
+    camera: Source,
+    part: Part,
+    settings: Settings,
+    pen: Pen,
+    window: Window | None,
+) -> tuple[Added, UserError | None]:
     """If the camera or the motor fails half way, the views so far are kept and the fault is returned."""
     if not camera.live:
-        capture = capture_clip(cropped(camera, settings.recognition.roi), settings.enrollment)
-        return Imported([gallery.add(name, capture)]), None
+        return gallery.keep(name, read_clip(camera, part, settings.enrollment, gallery.describer)), None
     with ExitStack() as held:
         motor = held.enter_context(Turntable(settings.turntable)) if settings.turntable.port else None
-        session = Session(settings, motor.turn if motor else None)
+        lesson = Lesson(name, gallery, settings, motor.turn if motor else None)
+        if part.box:
+            lesson.session.point(part.box)
         try:
-            finished = guide(session, camera, name, pen, window, held.enter_context(terminal_keys()))
+            guide(lesson, camera, pen, window, held.enter_context(terminal_keys()))
         except UserError as fault:
             with suppress(UserError):
-                return Imported([gallery.add(name, session.finish())]), fault
+                return lesson.keep(), fault
             raise
-    if not finished:
+    if lesson.cancelled:
         raise UserError("Cancelled: nothing was enrolled. Enter finishes early and keeps the views.")
-    return Imported([gallery.add(name, session.finish())]), None
+    return lesson.keep(), None

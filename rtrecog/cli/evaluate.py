@@ -6,24 +6,21 @@ from typing import Annotated
 from typer import Argument, Option
 
 from rtrecog.cli.console import emit, progress, say
+from rtrecog.cli.galleries import open_gallery
 from rtrecog.cli.options import (
     ConfigOption,
     FeaturesOption,
     GalleryOption,
     JsonOption,
     ModelOption,
+    OverwriteOption,
     settings_from,
 )
-from rtrecog.errors import UserError
+from rtrecog.errors import UserError, not_ours
 from rtrecog.evaluation import summary
-from rtrecog.evaluation.report import as_html, thumbnails_of
-from rtrecog.evaluation.tree import read_test_tree
-from rtrecog.evaluation.trials import METHODS, evaluate_samples
-from rtrecog.model.building import prepare
-from rtrecog.model.cache import gallery_samples
+from rtrecog.evaluation.report import as_html, is_report, thumbnails_of
+from rtrecog.evaluation.trials import METHODS, evaluate_gallery
 from rtrecog.storage.atomic import replacing
-from rtrecog.storage.gallery import Gallery
-from rtrecog.storage.locations import locate
 
 TreeArgument = Annotated[
     Path | None,
@@ -53,28 +50,28 @@ def evaluate(
     model: ModelOption = None,
     config: ConfigOption = None,
     features: FeaturesOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Measure how well objects are told apart, on a test tree or on held-out parts of the gallery."""
     if report and report.suffix.lower() not in (".html", ".htm"):
         raise UserError(f"The report is a web page, so {report} must end in .html.")
-    locations = locate(gallery, model)
-    enrolled = Gallery(locations.gallery)
-    if not enrolled.captures():
+    if report and report.exists() and not overwrite and not is_report(report):
+        raise not_ours(report)
+    enrolled = open_gallery(gallery, model, settings_from(config, features), train=False)
+    if not enrolled.names:
         raise UserError(
-            f"{enrolled.root} has no objects. Add some with `rtrecog enroll` or `rtrecog import`."
+            f"{enrolled.folder.root} has no objects. Add some with `rtrecog enroll` or `rtrecog import`."
         )
-    settings, describer = prepare(locations.model, settings_from(config, features))
+    settings = enrolled.settings
     methods = _chosen(method or [], settings.matching.method)
-    say(f"Evaluating the gallery {enrolled.root}")
-    tests = read_test_tree(tree, enrolled, describer, settings, progress) if tree else None
-    samples = gallery_samples(enrolled, describer, settings.training, progress)
-    evaluation = evaluate_samples(samples, describer, settings, methods, tests, progress)
+    say(f"Evaluating the gallery {enrolled.folder.root}")
+    evaluation = evaluate_gallery(enrolled.folder, enrolled.describer, settings, methods, tree, progress)
     if as_json:
         emit(summary.as_json(evaluation))
     else:
         print(summary.as_text(evaluation), flush=True)
     if report:
-        page = as_html(evaluation, thumbnails_of(enrolled), settings.recognition.strictness)
+        page = as_html(evaluation, thumbnails_of(enrolled.folder), settings.recognition.strictness)
         with replacing(report) as file:
             file.write(page.encode())
         say(f"Wrote {report}")

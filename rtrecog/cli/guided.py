@@ -5,46 +5,29 @@ from collections.abc import Callable
 from rtrecog.cli.console import say
 from rtrecog.drawing.pen import Pen
 from rtrecog.drawing.window import Window
-from rtrecog.enrollment.display import draw_guidance
 from rtrecog.enrollment.guidance import Guidance
-from rtrecog.enrollment.session import Session
 from rtrecog.sources.source import Source
+from rtrecog.station.lesson import Lesson
 
 REPEAT_AFTER = 10.0  # seconds before the terminal says the same thing again
 
 
 def guide(
-    session: Session,
-    source: Source,
-    name: str,
-    pen: Pen,
-    window: Window | None,
-    typed: Callable[[], str | None],
-) -> bool:
-    """Feed the session until it is done or the user ends it. False if they cancelled."""
+    lesson: Lesson, source: Source, pen: Pen, window: Window | None, typed: Callable[[], str | None]
+) -> None:
+    """Feed the lesson until it or the source ends."""
     narrator = Narrator()
     say("Enter finishes early, space goes on, R starts again, Esc cancels.")
     for frame in source.poll(0.1):
-        key = None
-        if frame is not None:
-            guidance = session.feed(frame)
-            narrator.tell(guidance, frame.time)
-            if guidance.done:
-                return True
-            if window:
-                key = window.show(draw_guidance(frame.image, guidance, name, pen, source.mirrored))
-        elif window:
-            key = window.key()
-        match key or typed():
-            case "enter":
-                return True
-            case " ":
-                session.advance()
-            case "r" | "R":
-                session.restart()
-            case "escape" | "q":
-                return False
-    return True
+        if frame is None:
+            key = window.key() if window else None
+        else:
+            lesson.feed(frame)
+            narrator.tell(lesson.guidance, frame.time)
+            key = window.show(lesson.drawn(frame.image, pen, window, source.mirrored)) if window else None
+        lesson.press(key or typed())
+        if lesson.ended:
+            return
 
 
 class Narrator:

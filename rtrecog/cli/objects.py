@@ -5,12 +5,11 @@ from itertools import groupby
 from pathlib import Path
 from typing import Annotated
 
-import cv2
 from typer import Argument, Option, Typer
 
-from rtrecog.arrays import Image
+from rtrecog.arrays import Image, spread
 from rtrecog.cli.console import emit, say
-from rtrecog.cli.library import Library, summary
+from rtrecog.cli.galleries import open_gallery, say_where, summary
 from rtrecog.cli.options import (
     ConfigOption,
     GalleryOption,
@@ -18,19 +17,22 @@ from rtrecog.cli.options import (
     ModelOption,
     NoTrainOption,
     NoWindowOption,
+    OverwriteOption,
     settings_from,
 )
 from rtrecog.drawing.pen import Pen
-from rtrecog.drawing.sheets import contact_sheet
+from rtrecog.drawing.saving import save_drawing
+from rtrecog.drawing.sheets import COLUMNS, contact_sheet
 from rtrecog.drawing.window import Window, display_available
-from rtrecog.errors import UserError
 from rtrecog.sinks.narration import counted
-from rtrecog.storage.atomic import replacing
 from rtrecog.storage.captures import StoredCapture
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.storage.locations import locate
+from rtrecog.views import View
 
 app = Typer(help="List, show, rename and remove enrolled objects.")
+
+SHEET_VIEWS = 720  # shared between the captures; more would make a picture too large to look at
 
 Name = Annotated[str, Argument(help="An enrolled object.")]
 
@@ -44,7 +46,7 @@ def list_objects(
 ) -> None:
     """List the enrolled objects."""
     root = locate(gallery, model).gallery
-    everything = Gallery(root).captures()
+    everything = GalleryFolder(root).captures()
     say(
         f"Gallery: {root}"
         if everything
@@ -52,7 +54,7 @@ def list_objects(
     )
     for name, group in groupby(everything, lambda capture: capture.name):
         captures = list(group)
-        views = sum(len(capture.record.views) for capture in captures)
+        views = sum(len(capture.numbers) for capture in captures)
         if json:
             emit({"name": name, "views": views, "captures": [capture.id for capture in captures]})
         else:
@@ -67,17 +69,18 @@ def show(
     model: ModelOption = None,
     config: ConfigOption = None,
     no_window: NoWindowOption = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Show an object's captures, and a contact sheet of their views."""
     pen = Pen(settings_from(config).outputs.font)
-    captures = Gallery(locate(gallery, model).gallery).find(name)
+    captures = GalleryFolder(locate(gallery, model).gallery).find(name)
     for capture in captures:
         print(
             f"capture {capture.id}  {capture.record.created:%Y-%m-%d %H:%M}  {summary(capture)}"
             f"  {capture.folder}"
         )
     if save:
-        save_sheet(sheet_of(captures, pen), save)
+        save_drawing(sheet_of(captures, pen), save, overwrite)
     elif not no_window and display_available():
         say("Any key closes the window.")
         with Window(f"rtrecog: {name}") as window:
@@ -96,27 +99,29 @@ def rename(
     no_train: NoTrainOption = False,
 ) -> None:
     """Give an object another name."""
-    library = Library(gallery, model, settings_from(config), train=not no_train)
-    library.gallery.rename(name, new_name)
+    objects = open_gallery(gallery, model, settings_from(config), train=not no_train)
+    objects.rename(name, new_name)
     say(f'"{name}" is now "{new_name}".')
-    library.retrain()
+    say_where(objects)
 
 
 @app.command()
 def remove(
     name: Name,
     capture: Annotated[int | None, Option(metavar="N", help="Only this one; `show` numbers them.")] = None,
+    view: Annotated[int | None, Option(metavar="N", help="Only this view; the sheet numbers them.")] = None,
     gallery: GalleryOption = None,
     model: ModelOption = None,
     config: ConfigOption = None,
     no_train: NoTrainOption = False,
 ) -> None:
-    """Remove an object, or one capture of it. `restore` undoes this."""
-    library = Library(gallery, model, settings_from(config), train=not no_train)
-    library.gallery.remove(name, capture)
+    """Remove an object, or one capture or view of it. `restore` undoes this."""
+    objects = open_gallery(gallery, model, settings_from(config), train=not no_train)
+    objects.remove(name, capture, view)
     what = f'"{name}"' if capture is None else f'capture {capture} of "{name}"'
+    what = what if view is None else f"view {view} of {what}"
     say(f"Removed {what}. `rtrecog objects restore` brings it back.")
-    library.retrain()
+    say_where(objects)
 
 
 @app.command()
@@ -128,18 +133,16 @@ def restore(
     no_train: NoTrainOption = False,
 ) -> None:
     """Undo a removal."""
-    library = Library(gallery, model, settings_from(config), train=not no_train)
-    captures = library.gallery.restore(name)
-    say(f'Restored {counted(len(captures), "capture")} of "{captures[0].name}".')
-    library.retrain()
+    objects = open_gallery(gallery, model, settings_from(config), train=not no_train)
+    captures = objects.restore(name)
+    say(f'Restored what was removed from {counted(len(captures), "capture")} of "{captures[0].name}".')
+    say_where(objects)
 
 
 def sheet_of(captures: Sequence[StoredCapture], pen: Pen) -> Image:
-    return contact_sheet([(f"{c.name}, capture {c.id}: {summary(c)}", c.views()) for c in captures], pen)
+    def part(capture: StoredCapture) -> tuple[str, dict[int, View]]:
+        numbers = spread(capture.numbers, max(COLUMNS, SHEET_VIEWS // len(captures)))
+        views = {number: view for number in numbers if (view := capture.view(number))}
+        return f"{capture.name}, capture {capture.id}: {summary(capture)}", views
 
-
-def save_sheet(sheet: Image, path: Path) -> None:
-    if path.suffix.lower() not in (".png", ".jpg", ".jpeg"):
-        raise UserError(f"Cannot tell what kind of picture {path} should be. End its name with .png or .jpg.")
-    with replacing(path) as file:
-        file.write(cv2.imencode(path.suffix, sheet)[1].tobytes())
+    return contact_sheet(map(part, captures), pen)

@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from rtrecog.boxes import Box
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import changed, load_settings
@@ -17,7 +18,7 @@ ModelOption = Annotated[Path | None, Option("--model", metavar="FILE", help="The
 ConfigOption = Annotated[Path | None, Option("--config", metavar="FILE", help="A YAML file of settings.")]
 FeaturesOption = Annotated[
     FeatureKind | None,
-    Option("--features", help="How pictures are described. Only `network`, the default, needs a download."),
+    Option("--features", help="How pictures are described. `classic` and `paper` need no download."),
 ]
 NoWindowOption = Annotated[bool, Option("--no-window", help="Open no window.")]
 JsonOption = Annotated[bool, Option("--json", help="Write JSON Lines to standard output.")]
@@ -27,6 +28,10 @@ NoTrainOption = Annotated[
 RoiOption = Annotated[
     str | None, Option("--roi", metavar="X,Y,W,H", help="Look only at this part of the picture, in pixels.")
 ]
+BoxOption = Annotated[
+    str | None, Option("--box", metavar="X,Y,W,H", help="Where the object is in the first frame or photo.")
+]
+OverwriteOption = Annotated[bool, Option("--overwrite", help="Replace whatever file an output names.")]
 StartOption = Annotated[
     float | None, Option("--start", min=0, metavar="SECONDS", help="Skip a recording up to this time.")
 ]
@@ -43,6 +48,16 @@ def settings_from(
     if roi is not None:
         settings = _with_roi(settings, roi)
     return settings
+
+
+def box_from(text: str | None) -> Box | None:
+    try:
+        box = None if text is None else Box(*map(int, text.split(",")))
+    except (TypeError, ValueError):
+        box = Box(0, 0, 0, 0)
+    if box and min(box.width, box.height) <= 0:
+        raise UserError(f"--box {text!r} is no box: give X,Y,W,H in whole pixels, such as 200,80,150,190.")
+    return box
 
 
 def _with_roi(settings: Settings, roi: str) -> Settings:

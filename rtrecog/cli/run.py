@@ -9,12 +9,14 @@ from typing import Annotated
 from typer import Argument, Exit, Option
 
 from rtrecog.cli.console import progress, say
+from rtrecog.cli.galleries import current_model
 from rtrecog.cli.options import (
     ConfigOption,
     EndOption,
     GalleryOption,
     ModelOption,
     NoWindowOption,
+    OverwriteOption,
     RoiOption,
     StartOption,
     settings_from,
@@ -22,21 +24,22 @@ from rtrecog.cli.options import (
 from rtrecog.drawing.pen import Pen
 from rtrecog.drawing.window import display_available
 from rtrecog.errors import UserError
+from rtrecog.gallery import Gallery
+from rtrecog.model.file import load_model
 from rtrecog.progress import silently
-from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import changed
 from rtrecog.sinks.lines import STANDARD_OUTPUT, open_lines
-from rtrecog.sinks.narration import Changes, Summary, counted
+from rtrecog.sinks.narration import Changes, Summary
 from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import Sink, Stop
 from rtrecog.sources.addresses import without_secrets
-from rtrecog.sources.opening import is_recording, open_source, stretch
+from rtrecog.sources.opening import is_recording, stretch
 from rtrecog.station.loop import Station
 from rtrecog.station.model_file import ModelFile
+from rtrecog.station.opening import open_station
 from rtrecog.station.outputs import Outputs
 from rtrecog.station.signals import stopping_on_signals
-from rtrecog.storage.archive import no_model
 from rtrecog.storage.locations import Locations, locate
 
 SOURCE_HELP = (
@@ -65,6 +68,7 @@ def run(
     gallery: GalleryOption = None,
     model: ModelOption = None,
     config: ConfigOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Name the objects that a camera or a recording shows. Several recordings make a batch."""
     specs = [*(source or []), *(recordings or [])] or ["0"]
@@ -73,9 +77,8 @@ def run(
     places, outputs = locate(gallery, model), Outputs(jsonl, csv, events, record, snapshots)
     inputs = [*map(Path, filter(is_recording, specs)), places.model, config, settings.outputs.font]
     outputs.check([path for path in inputs if path], places.gallery)
-    if not places.model.exists():
-        raise no_model(places.model)
-    command = _Run(settings, places, outputs, start, end)
+    say(f"Model: {current_model(gallery, model)}")
+    command = _Run(settings, places, outputs, start, end, overwrite)
     if len(specs) > 1 or dask:
         command.batch(specs, workers, dask)
     else:
@@ -86,33 +89,33 @@ class _Run:
     """What a single run and a batch share: the settings, the model and the outputs."""
 
     def __init__(
-        self, settings: Settings, places: Locations, outputs: Outputs, start: float | None, end: float | None
+        self,
+        settings: Settings,
+        places: Locations,
+        outputs: Outputs,
+        start: float | None,
+        end: float | None,
+        overwrite: bool,
     ) -> None:
         self._settings, self._places, self._outputs = settings, places, outputs
         self._playback, self._pen, self._stop = stretch(start, end), Pen(settings.outputs.font), Stop()
-        self._model_file = ModelFile(places.model)
-        model = self._model_file.load()
-        self._recognizer = Recognizer(model, settings.recognition) if model else None
-        say(f"Model: {places.model} ({counted(len(model.names) if model else 0, 'object')})")
+        self._overwrite = overwrite
 
     def single(self, spec: str, no_window: bool) -> None:
         windowed = not no_window and display_available()
         if not no_window and not windowed:
             say("There is no display, so no window: set DISPLAY for one, or add --no-window.")
         with ExitStack() as held:
-            source = open_source(spec, self._settings.camera, self._playback.start, self._playback.end)
-            signals = held.enter_context(stopping_on_signals(self._stop))
-            held.enter_context(source)
-            summary = Summary(source.name)
-            sinks = self._open_sinks(held, Origin(source.name if source.live else None, source.live))
-            station = Station(
-                source,
-                self._recognizer,
-                [summary, *sinks],
-                model_file=self._model_file,
-                settings=self._settings.recognition,
-                stop=self._stop,
+            model_file = ModelFile(self._places.model)
+            station = held.enter_context(
+                open_station(spec, model_file, self._settings, self._stop, self._playback)
             )
+            source, signals = station.source, held.enter_context(stopping_on_signals(self._stop))
+            summary = Summary(source.name)
+            station.sinks += [
+                summary,
+                *self._open_sinks(held, Origin(source.name if source.live else None, source.live)),
+            ]
             if windowed or not self._outputs.use_standard_output:
                 shown = self._viewer(station) if windowed else self._changes(source.live)
                 station.sinks.append(held.enter_context(shown))
@@ -125,8 +128,11 @@ class _Run:
         from rtrecog.station.teaching import Teacher
         from rtrecog.station.viewer import Viewer
 
-        teacher = Teacher(self._places, self._settings) if station.source.live else None
+        teacher = Teacher(self._gallery, self._settings) if station.source.live else None
         return Viewer(station, self._pen, teacher)
+
+    def _gallery(self) -> Gallery:
+        return Gallery(self._places.gallery, self._settings, model=self._places.model)
 
     def _changes(self, live: bool) -> Sink:
         return Changes(
@@ -134,7 +140,7 @@ class _Run:
         )
 
     def _open_sinks(self, held: ExitStack, origin: Origin) -> list[Sink]:
-        sinks = self._outputs.open(self._settings.outputs, origin, self._pen, self._stop)
+        sinks = self._outputs.open(self._settings.outputs, origin, self._pen, self._stop, self._overwrite)
         return [held.enter_context(sink) for sink in sinks]
 
     def batch(self, specs: list[str], workers: int | None, dask: str | None) -> None:
@@ -142,6 +148,7 @@ class _Run:
         from rtrecog.station.workers import dask_workers, local_workers
 
         self._check_batch(specs)
+        load_model(self._places.model)  # A damaged one is named once, not by every worker.
         model, (start, end, _) = self._places.model.absolute(), self._playback
         jobs = [Job(spec, Path(spec).absolute(), model, self._settings, start, end) for spec in specs]
         pool = dask_workers(dask) if dask else local_workers(min(len(jobs), workers or os.cpu_count() or 1))

@@ -1,11 +1,12 @@
 """`rtrecog train`."""
 
-from rtrecog.cli.console import progress, say
+from typing import Annotated
+
+from typer import Option
+
+from rtrecog.cli.galleries import open_gallery, say_where
 from rtrecog.cli.options import ConfigOption, FeaturesOption, GalleryOption, ModelOption, settings_from
 from rtrecog.errors import UserError
-from rtrecog.model.building import rebuild
-from rtrecog.storage.gallery import Gallery
-from rtrecog.storage.locations import locate
 
 
 def train(
@@ -13,14 +14,15 @@ def train(
     model: ModelOption = None,
     config: ConfigOption = None,
     features: FeaturesOption = None,
+    replace: Annotated[
+        bool, Option("--replace", help="Replace a model even if it has objects that the gallery never had.")
+    ] = False,
 ) -> None:
     """Rebuild the references from the gallery."""
-    settings, places = settings_from(config, features), locate(gallery, model)
-    objects = Gallery(places.gallery)
-    if not objects.captures():
+    objects = open_gallery(gallery, model, settings_from(config, features))
+    if not objects.names and not objects.folder.removals():
         raise UserError(
-            f"The gallery {places.gallery} is empty: add to it with `rtrecog enroll` or `rtrecog import`."
+            f"The gallery {objects.folder.root} is empty: add to it with `rtrecog enroll` or `rtrecog import`."
         )
-    say(f"Gallery: {places.gallery}")
-    rebuild(objects, places.model, settings, progress)
-    say(f"Model: {places.model}")
+    objects.train(replace)
+    say_where(objects)

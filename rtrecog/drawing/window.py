@@ -9,6 +9,7 @@ from typing import Self
 import cv2
 
 from rtrecog.arrays import Image
+from rtrecog.boxes import Box
 from rtrecog.errors import UserError
 
 NAMED_KEYS = {8: "backspace", 127: "backspace", 10: "enter", 13: "enter", 27: "escape"}
@@ -51,6 +52,15 @@ class Window:
         self.closed = False
         self._title = title.encode(errors="replace").decode()
         self._size: tuple[int, ...] | None = None
+        self.dragged: Box | None = None
+        """The box that the mouse is drawing on the picture."""
+        self._pressed = Box(0, 0, 1, 1)
+        self._pointed: Box | None = None
+
+    def pointed(self) -> Box | None:
+        """The box that has been dragged, or the pixel that was clicked, since this was last asked."""
+        pointed, self._pointed = self._pointed, None
+        return pointed
 
     def show(self, picture: Image, wait: float = 0.0) -> str | None:
         """Show the picture, and wait up to `wait` seconds for a key."""
@@ -71,6 +81,15 @@ class Window:
         # The wheel points Qt at a font folder that it does not ship, and Qt complains of it five times.
         os.environ.setdefault("QT_LOGGING_RULES", "default.warning=false")
         cv2.namedWindow(self._title, cv2.WINDOW_NORMAL | cv2.WINDOW_KEEPRATIO | cv2.WINDOW_GUI_NORMAL)
+        cv2.setMouseCallback(self._title, self._on_mouse)
+
+    def _on_mouse(self, event: int, x: int, y: int, *_: object) -> None:
+        if event == cv2.EVENT_LBUTTONDOWN:
+            self.dragged = self._pressed = Box(x, y, 1, 1)
+        elif self.dragged:
+            self.dragged = self._pressed.joined(Box(x, y, 1, 1))
+            if event == cv2.EVENT_LBUTTONUP:
+                self._pointed, self.dragged = self.dragged, None
 
     def _gone(self) -> bool:
         """Checked before each picture, because `imshow` would bring a closed window back."""

@@ -11,24 +11,38 @@ from rtrecog.enrollment.guidance import Guidance
 
 WIDTH, HEIGHT, PANEL, FOOT, PAD = 720, 540, 264, 92, 16
 SECTORS, COLUMNS = 36, 6
-KEYS = "Enter  finish      Space  next step, or begin now      R  start again      Esc  cancel"
+KEYS = "Click or drag  point at it     Enter  finish     Space  next step, or begin     R  start again     Esc  cancel"
 
 
 def draw_guidance(
-    image: Image, guidance: Guidance, name: str, pen: Pen, mirrored: bool = False, keys: str = KEYS
+    image: Image, guidance: Guidance, name: str, pen: Pen, mirrored: bool = False, dragged: Box | None = None
 ) -> Image:
     """The frame with its outline and guide box, the ring, the views kept, and what to do next."""
-    canvas = drawing.blank(WIDTH + PANEL, HEIGHT + FOOT)
-    preview = draw_marks(image, guidance, min(WIDTH / image.shape[1], HEIGHT / image.shape[0]))
-    height, width = preview.shape[:2]
-    place = Box((WIDTH - width) // 2, (HEIGHT - height) // 2, width, height)
+    canvas, (place, scale) = drawing.blank(WIDTH + PANEL, HEIGHT + FOOT), _preview_of(image)
+    preview = draw_marks(image, guidance, scale)
     canvas[place.slices] = preview[:, ::-1] if mirrored else preview
     _draw_panel(canvas[:HEIGHT, WIDTH:], guidance, name, pen)
     room = WIDTH + PANEL - 2 * PAD
     pen.write(canvas, guidance.text, (PAD, HEIGHT + 30), 19, bold=True, room=room)
     pen.write(canvas, guidance.warning or "", (PAD, HEIGHT + 56), 16, drawing.AMBER, room=room)
-    pen.write(canvas, keys, (PAD, HEIGHT + 81), 13, drawing.MUTED)
+    if dragged:
+        drawing.brackets(canvas, dragged, drawing.GREEN)
+    pen.write(canvas, KEYS, (PAD, HEIGHT + 81), 13, drawing.MUTED)
     return canvas
+
+
+def place_in_frame(drawn: Box, image: Image, mirrored: bool) -> Box | None:
+    """The part of the frame that a box on the drawing covers, if any."""
+    place, scale = _preview_of(image)
+    box = drawn.within(place).shifted(-place.x, -place.y)
+    box = box._replace(x=place.width - box.x - box.width) if mirrored else box
+    return box.scaled(1 / scale) if box.area else None
+
+
+def _preview_of(image: Image) -> tuple[Box, float]:
+    scale = min(WIDTH / image.shape[1], HEIGHT / image.shape[0])
+    width, height = int(image.shape[1] * scale), int(image.shape[0] * scale)
+    return Box((WIDTH - width) // 2, (HEIGHT - height) // 2, width, height), scale
 
 
 def draw_marks(image: Image, guidance: Guidance, scale: float = 1.0) -> Image:

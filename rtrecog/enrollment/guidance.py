@@ -23,7 +23,10 @@ TURN = "Turn the object slowly, to show every side."
 LET_GO_OR_TURN = "Let go of the object, or turn it slowly inside the box."
 FULL_TURN = "Let the object make a full turn."
 
-NOTHING_NEW = "Nothing new is in view. If the object was there all along, take it away and start again."
+GUESSED = "Turn the object slowly. If the outline is on something else, point at the object."
+
+NOTHING_NEW = "Nothing new is in view. If the object is there, point at it, or take it away and start again."
+LOST = "The object is out of sight: bring it back, or point at it."
 GONE = "The object has gone: put it back."
 CROSSED = "Something crosses the edge of the picture: keep your hand and the object clear of it."
 CUT_OFF = "The object is cut off: move it towards the middle, or farther away."
@@ -54,12 +57,12 @@ class Guidance:
         return self.stage == "done"
 
 
-def fault_in(glance: Image, mask: Mask, guide: Box | None = None) -> str | None:
+def fault_in(glance: Image, mask: Mask) -> str | None:
     """What is wrong with how the object appears, if anything."""
     if not mask.any():
         return None
     box = box_of(mask)
-    if touches_edge(mask[guide.slices] if guide else mask):
+    if touches_edge(mask):
         return CUT_OFF
     if max(box.width, box.height) < SMALLEST * min(mask.shape):
         return TOO_SMALL

@@ -1,121 +1,157 @@
 """Adding photos and clips to the gallery, each file once."""
 
 import hashlib
-import logging
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Image
-from rtrecog.enrollment.reading import is_wanted, read_file
+from rtrecog.boxes import Box
+from rtrecog.enrollment.checking import CannotTell
+from rtrecog.enrollment.clips import capture_clip
+from rtrecog.enrollment.photos import capture_photos
 from rtrecog.errors import UserError
-from rtrecog.settings import Settings
-from rtrecog.sources.pictures import is_picture, natural_order
+from rtrecog.features.describer import Describer
+from rtrecog.outlining.masks import box_within, fitted, region
+from rtrecog.settings.enrollment import EnrollmentSettings
+from rtrecog.sources.frame import Frame
+from rtrecog.sources.pictures import AnyPicture, as_view, read_picture
+from rtrecog.sources.sets import is_clip, open_clip
+from rtrecog.sources.source import Source
 from rtrecog.storage.captures import StoredCapture
-from rtrecog.storage.gallery import Gallery, is_gallery
-from rtrecog.views import Capture
-
-log = logging.getLogger(__name__)
+from rtrecog.storage.folder import GalleryFolder
+from rtrecog.views import Capture, View
 
 BLANK = 8  # levels between the lightest and darkest patch of a picture that shows nothing
-STILL = (
-    'Warning: nothing moves or stands out in %s, so the whole picture is learnt as "%s". '
-    "If it shows only the scene, remove that capture."
-)
+PHOTO_SIDE = 1024  # of the longer side; a photo need not be decoded or kept finer
 
 
 @dataclass
-class Imported:
-    """What became of one object's files."""
+class Added:
+    """What became of the pictures that were given for one object."""
 
-    captures: list[StoredCapture] = field(default_factory=list)
+    captures: list[StoredCapture] = field(default_factory=list, repr=False)
     known: int = 0
     """Files that the object had already."""
     problems: list[str] = field(default_factory=list)
+    """Why each of the others was skipped."""
+    lookalikes: list[str] = field(default_factory=list)
+    """The objects that it is easily confused with."""
+
+    @property
+    def views(self) -> int:
+        return sum(len(capture.numbers) for capture in self.captures)
 
 
-def object_folders(tree: Path, gallery: Gallery) -> tuple[list[Path], list[Path]]:
-    """The folders that each hold an object, and the files that lie outside any."""
-    if not tree.is_dir():
-        raise UserError(
-            f"{tree} is not a folder. Give one that holds a folder of photos or clips per object."
-        )
-    if is_gallery(tree):
-        raise UserError(f"{tree} is a gallery already. Use it with --gallery.")
-    entries = sorted((entry for entry in tree.iterdir() if is_wanted(entry.name)), key=natural_order)
-    folders = [entry for entry in entries if entry.is_dir() and entry.resolve() != gallery.root.resolve()]
-    for other in [folder for folder in folders if is_gallery(folder)]:
-        log.warning("Skipped: %s is a gallery, not an object. Use it with --gallery.", other)
-        folders.remove(other)
-    if not folders:
-        raise UserError(
-            f"{tree} holds no objects' folders, and import takes a folder per object. "
-            f'For one object, use `rtrecog enroll NAME --source "{tree}"`.'
-        )
-    return folders, [entry for entry in entries if not entry.is_dir()]
+@dataclass(frozen=True)
+class Part:
+    """Which part of the pictures is meant."""
+
+    box: Box | None = None
+    """The object's place in the first photo or frame."""
+    start: float | None = None
+    end: float | None = None
+    roi: tuple[int, int, int, int] | None = None
+
+    def box_in_region(self) -> Box | None:
+        return self.box.shifted(-self.roi[0], -self.roi[1]) if self.box and self.roi else self.box
 
 
-def import_files(
-    gallery: Gallery,
-    name: str,
-    files: Sequence[Path],
-    settings: Settings,
-    start: float | None = None,
-    end: float | None = None,
-) -> Imported:
-    """Each clip becomes a capture, and the photos together become one."""
-    result, known = Imported(), gallery.sources(name)
-    photos: dict[str, Capture] = {}
-
-    def keep(parts: dict[str, Capture]) -> None:
-        stored = gallery.add_files(name, parts)  # another import may have been quicker
-        result.captures += [stored] if stored else []
-        result.known += len(parts) - (len(stored.record.sources) if stored else 0)
-
-    for file in files:
-        try:
-            source = fingerprint(file, start, end, settings.recognition.roi)
-            capture = None if source in known else _not_blank(read_file(file, settings, start, end), file)
-        except UserError as error:
-            result.problems.append(str(error))
-            continue
-        known.add(source)
-        if capture is None:
-            result.known += 1
-        elif is_picture(file):
-            photos[source] = capture
-        else:
-            keep({source: capture})
-            if len(capture.views) == 1 and capture.views[0].mask is None:
-                log.warning(STILL, file, name)
-    if photos:
-        keep(photos)
-    return result
+WHOLE = Part()
 
 
-def _not_blank(capture: Capture, file: Path) -> Capture:
-    """A blank view would give its name to every bare wall."""
-    views = [view for view in capture.views if view.mask is not None or _contrast(view.image) > BLANK]
-    if not views:
-        raise UserError(f"{file} shows nothing but one plain colour. Give a photo or clip of the object.")
-    return Capture(views, capture.scenes)
+class Importer:
+    def __init__(self, folder: GalleryFolder, settings: EnrollmentSettings, describer: Describer) -> None:
+        self._folder, self._settings, self._describer = folder, settings, describer
+
+    def add(
+        self, name: str, given: Sequence[AnyPicture], part: Part = WHOLE, passed: Iterable[str] = ()
+    ) -> Added:
+        """Each clip becomes a capture, and the photos together become one. `passed` are digests to skip."""
+        added, known = Added(), self._folder.sources(name) | set(passed)
+        photos: dict[str, tuple[View, Box | None]] = {}
+        for index, one in enumerate(given):
+            own = Part(None if index else part.box, part.start, part.end, part.roi)
+            try:
+                if (source := fingerprint(one, own)) in known:
+                    added.known += 1
+                elif isinstance(one, Path) and is_clip(one):
+                    with open_clip(one, own.start, own.end) as clip:
+                        self._keep(
+                            name, read_clip(clip, own, self._settings, self._describer), [source], added
+                        )
+                else:
+                    photos[source] = _read_photo(one, own)
+                known.add(source)
+            except UserError as error:
+                added.problems.append(str(error))
+        self._add_photos(name, photos, added)
+        return added
+
+    def _add_photos(self, name: str, photos: dict[str, tuple[View, Box | None]], added: Added) -> None:
+        while photos:
+            views, boxes = zip(*photos.values(), strict=True)
+            try:
+                capture = capture_photos(views, self._settings.mode, self._describer, boxes[0])
+            except CannotTell as error:
+                added.problems.append(str(CannotTell(f'in the photos of "{name}", {error.cause}')))
+                return
+            if stored := self._folder.add(name, capture, photos):
+                added.captures.append(stored)
+                return
+            known = self._folder.sources(name)  # another import was quicker
+            added.known += len(known & photos.keys())
+            photos = {source: photo for source, photo in photos.items() if source not in known}
+
+    def _keep(self, name: str, capture: Capture, sources: list[str], added: Added) -> None:
+        stored = self._folder.add(name, capture, sources)
+        added.captures += [stored] if stored else []
+        added.known += not stored
 
 
-def _contrast(image: Image) -> int:
-    smooth = cv2.resize(image, (32, 32), interpolation=cv2.INTER_AREA)
-    return int(np.ptp(smooth, axis=(0, 1)).max())
-
-
-def fingerprint(file: Path, *part: object) -> str:
-    """The file's SHA-256, and which part of it was used if not the whole."""
-    if not file.is_file():
-        raise UserError(f"There is no photo, clip or folder {file}. Check the path.")
+def read_clip(clip: Source, part: Part, settings: EnrollmentSettings, describer: Describer) -> Capture:
     try:
-        with file.open("rb") as contents:
-            digest = hashlib.file_digest(contents, "sha256").hexdigest()
-    except OSError as error:
-        raise UserError(f"Cannot read {file}: {error.strerror}. Check its permissions.") from error
-    return f"{digest} {part}" if any(part) else digest
+        return capture_clip(_cropped(clip, part), settings, describer, part.box_in_region())
+    except CannotTell as error:
+        raise CannotTell(f"in {clip.name}, {error.cause}") from None
+
+
+def fingerprint(picture: AnyPicture, part: Part = WHOLE) -> str:
+    """The SHA-256 of the file or the pixels, and which part of it was used if not the whole."""
+    if not isinstance(picture, Path):
+        digest = hashlib.sha256(as_view(picture).image.tobytes()).hexdigest()
+    elif not picture.is_file():
+        raise UserError(f"There is no photo, clip or folder {picture}. Check the path.")
+    else:
+        try:
+            with picture.open("rb") as contents:
+                digest = hashlib.file_digest(contents, "sha256").hexdigest()
+        except OSError as error:
+            raise UserError(f"Cannot read {picture}: {error.strerror}. Check its permissions.") from error
+    used = (part.start, part.end, part.roi, *(part.box or ()))
+    return f"{digest} {used}" if any(used) else digest
+
+
+def _read_photo(picture: AnyPicture, part: Part) -> tuple[View, Box | None]:
+    """The photo's region at a handy size, and the box in that."""
+    draft = isinstance(picture, Path) and not (part.roi or part.box)
+    photo = read_picture(Path(str(picture)), PHOTO_SIDE * 3 // 4) if draft else as_view(picture)
+    area = region(part.roi, Box.of(photo.image))
+    image, mask = fitted(photo.image[area.slices], PHOTO_SIDE), photo.mask
+    if mask is not None:
+        mask = fitted(mask[area.slices], PHOTO_SIDE) if mask[area.slices].any() else None
+    elif np.ptp(cv2.resize(image, (32, 32), interpolation=cv2.INTER_AREA), axis=(0, 1)).max() <= BLANK:
+        title = picture if isinstance(picture, Path) else "A picture"
+        raise UserError(f"{title} shows nothing but one plain colour. Give a photo or clip of the object.")
+    box = part.box and box_within(part.box, area).shifted(-area.x, -area.y).scaled(
+        image.shape[1] / area.width
+    )
+    return View(image, mask), box
+
+
+def _cropped(frames: Iterable[Frame], part: Part) -> Iterator[Frame]:
+    for frame in frames:
+        area = region(part.roi, Box.of(frame.image))
+        yield frame._replace(image=frame.image[area.slices].copy()) if part.roi else frame

@@ -1,12 +1,12 @@
 """A turn made in equal steps, by a motor or by a person who presses a key after each."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 
 from rtrecog.arrays import Image, Mask
-from rtrecog.enrollment.choosing import thumbnail
-from rtrecog.enrollment.takes import bench_capture, place_in
-from rtrecog.outlining.scene import Scene
+from rtrecog.enrollment.choosing import Shot, thumbnail
+from rtrecog.enrollment.takes import Angles
+from rtrecog.features.crops import place_in
 from rtrecog.views import Capture
 
 Turn = Callable[[float], None]
@@ -14,21 +14,27 @@ Turn = Callable[[float], None]
 
 
 class SteppedTake:
-    def __init__(self, scene: Scene, steps: int, settle: float, turn: Turn | None) -> None:
+    def __init__(
+        self,
+        steps: int,
+        settle: float,
+        turn: Turn | None,
+        outline: Callable[[Sequence[Shot], Angles], Capture],
+    ) -> None:
         self.thumbnails: list[Image] = []
         self.degrees = 360 / steps
-        self._scene, self._steps, self._settle, self._turn = scene, steps, settle, turn
-        self._images: list[Image] = []
+        self._outline, self._steps, self._settle, self._turn = outline, steps, settle, turn
+        self._shots: list[Shot] = []
         self._moving: Future[None] | None = None
         self._stopped: float | None = None
 
     @property
     def coverage(self) -> float:
-        return len(self._images) / self._steps
+        return len(self._shots) / self._steps
 
     @property
     def text(self) -> str:
-        place = f"view {min(len(self._images) + 1, self._steps)} of {self._steps}"
+        place = f"view {min(len(self._shots) + 1, self._steps)} of {self._steps}"
         if self._turn or not self._moving or self._moving.done():
             return f"Capturing {place}."
         return f"Turn the object by {self.degrees:.3g}°, then press space for {place}."
@@ -45,13 +51,13 @@ class SteppedTake:
             self._moving.result()  # raises what went wrong with the motor
         self._stopped = time if self._stopped is None else self._stopped
         if time - self._stopped >= self._settle:
-            self._images.append(image)
+            self._shots.append(Shot(image, time, mask))
             self.thumbnails.append(thumbnail(image, place_in(image, mask)))
             self._moving, self._stopped = self._step() if self.coverage < 1 else Future(), None
 
     def finish(self) -> Capture:
-        angles = [round(index * self.degrees, 2) for index in range(len(self._images))]
-        return bench_capture(self._scene, self._images, angles)
+        angles = [round(index * self.degrees, 2) for index in range(len(self._shots))]
+        return self._outline(self._shots, angles)
 
     def _step(self) -> Future[None]:
         if self._turn is None:

@@ -1,33 +1,26 @@
-"""Collecting views while the object is in sight: standing on a bench, or held in a hand."""
+"""Collecting views while the object is in sight: standing in a scene that was seen empty, or followed."""
 
 from collections.abc import Sequence
-from itertools import compress
 
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Image, Mask
+from rtrecog.arrays import Image, Mask, spread
 from rtrecog.boxes import Box
+from rtrecog.enrollment.checking import check_outlines
 from rtrecog.enrollment.choosing import Keeper, Shot, thumbnail
 from rtrecog.enrollment.turning import TurnMeter
-from rtrecog.outlining.colours import colour_codes, count_colours, density
+from rtrecog.features.crops import place_in
+from rtrecog.features.describer import Describer
 from rtrecog.outlining.foreground import NOISE
-from rtrecog.outlining.framing import framed
-from rtrecog.outlining.held import Outliner
-from rtrecog.outlining.masks import box_of, disc, fitted, resized_mask, share, touches_edge
-from rtrecog.outlining.scene import CLOSE, GLANCE, Scene
-from rtrecog.settings.enrollment import Mode
-from rtrecog.views import Capture, View
+from rtrecog.outlining.framing import framed, without
+from rtrecog.outlining.masks import box_of, share, touches_edge
+from rtrecog.outlining.scene import Scene
+from rtrecog.views import Capture
 
-
-def place_in(image: Image, mask: Mask) -> Box:
-    """The mask's box, in the pixels of the larger picture that it was made from."""
-    return box_of(mask).scaled(image.shape[1] / mask.shape[1])
-
-
-def may_stand(scene: Scene, mode: Mode) -> bool:
-    """Whether to look for an object that is put down. With a person in view, it will be held."""
-    return (scene.still or scene.spinning) if mode == "auto" else mode != "hand"
+SCRAP = 0.3  # of the usual outline's area
+LEVEL = 0.12  # of its height: how far the foot of a standing object's outline wanders
+Angles = Sequence[float | None]
 
 
 def is_standing(masks: Sequence[Mask]) -> bool:
@@ -55,69 +48,59 @@ class BenchTake:
 
     def finish(self) -> Capture:
         shots = self.keeper.shots()
-        angles = [self.meter.angle_at(shot.time) for shot in shots]
-        return bench_capture(self._scene, [shot.image for shot in shots], angles)
+        return bench_capture(self._scene, shots, [self.meter.angle_at(shot.time) for shot in shots])
 
 
-def bench_capture(scene: Scene, images: Sequence[Image], angles: Sequence[float | None]) -> Capture:
-    masks = [_trimmed(scene.closely(fitted(image, CLOSE))) for image in images]
-    glances = [fitted(image, GLANCE) for image in images]
-    if not scene.still or _has_patterned_platter(scene, glances, masks):
-        own = Outliner(scene).outline_all(glances)
-        masks = [mask & resized_mask(part, mask) for mask, part in zip(masks, own, strict=True)]
-    views = [framed(*parts) for parts in zip(images, masks, angles, strict=True) if parts[1].any()]
-    return Capture(views, scene.examples())
+class FollowedTake:
+    """An object that is outlined by its cells: in a hand, before a moving camera, or there all along."""
 
-
-def _trimmed(mask: Mask) -> Mask:
-    """Without the outermost pixels, which are partly bench; a thin object cannot spare them."""
-    inner = cv2.erode(mask, disc(1))
-    return inner if share(inner) > 0.75 * share(mask) else mask
-
-
-def _has_patterned_platter(scene: Scene, glances: Sequence[Image], masks: Sequence[Mask]) -> bool:
-    """Whether the foot of the outlines is a pattern that the empty scene had there, only moved."""
-    moved = []
-    for glance, mask in list(zip(glances, masks, strict=True))[1::4]:
-        foot = cv2.erode(resized_mask(mask, glance), disc(1))
-        box = box_of(foot)
-        foot[: box.y + box.height * 4 // 5] = 0
-        evened = scene.evened(glance)
-        changed = (foot > 0) & (scene.change(evened) > 2 * NOISE)
-        if changed.any():
-            before = density(count_colours(colour_codes(scene.empty)[foot > 0]))
-            moved.append(share(before[colour_codes(evened)[changed]] > 1e-3))
-    return bool(moved and np.median(moved) > 0.4)
-
-
-class HandTake:
-    """An object that a person holds up and turns."""
-
-    def __init__(self, scene: Scene, capacity: int, guide: Box | None = None) -> None:
-        self.keeper, self.outliner = Keeper(capacity), Outliner(scene, guide)
+    def __init__(self, describer: Describer, capacity: int, lead_in: Sequence[Image] = ()) -> None:
+        self.keeper, self.meter = Keeper(capacity), TurnMeter()
         self.last_moved = -np.inf
-        self._scene = scene
+        self._describer, self._lead_in = describer, lead_in
+        self._places: list[Box] = []
         self._last: Image | None = None
 
+    @property
+    def stands(self) -> bool:
+        """It has kept its place, as on a turntable."""
+        x, y, width, height = np.array(self._places or [Box(0, 0, 1, 1)]).T
+        wander = [np.ptp(np.percentile(edge, [10, 90])) for edge in (y + height, (x + width / 2) / 3)]
+        return bool(max(wander) < LEVEL * np.median(height))
+
     def add(self, image: Image, time: float, mask: Mask) -> None:
-        place = place_in(image, mask)
-        self.keeper.offer(Shot(image, time), place)
+        self._places.append(place := place_in(image, mask))
+        self.keeper.offer(Shot(image, time, mask), place)
+        self.meter.see(image, place, time)
         look = thumbnail(image, place, 16)
         if self._last is None or cv2.absdiff(look, self._last).mean() > NOISE:
             self._last, self.last_moved = look, time
 
-    def finish(self) -> Capture:
-        images = [shot.image for shot in self.keeper.shots()]
-        if not images:
-            return Capture([])
-        # A view with next to nothing new in it is of the hand alone, on its way to the object.
-        shown = np.array([self._scene.prominence(fitted(image, GLANCE)) for image in images])
-        images = list(compress(images, shown >= 0.15 * np.median(shown)))
-        masks = self.outliner.outline_all([fitted(image, GLANCE) for image in images])
-        return Capture(_plausible(images, masks), self._scene.examples())
+    def finish(self, angles: bool = True) -> Capture:
+        shots, measured = self.keeper.shots(), angles and self.stands
+        turned = [self.meter.angle_at(shot.time) if measured else None for shot in shots]
+        return followed_capture(self._describer, shots, turned, self._lead_in)
 
 
-def _plausible(images: Sequence[Image], masks: Sequence[Mask]) -> list[View]:
-    """The views, less those whose outline is a scrap of the usual one."""
-    least = 0.25 * np.median([share(mask) for mask in masks])
-    return [framed(image, mask) for image, mask in zip(images, masks, strict=True) if share(mask) > least]
+def bench_capture(scene: Scene, shots: Sequence[Shot], angles: Angles) -> Capture:
+    images = [shot.image for shot in shots]
+    outlined = zip(images, scene.outline_all(images), angles, strict=True)
+    return Capture([framed(*parts) for parts in outlined if parts[1].any()], scene.examples())
+
+
+def followed_capture(
+    describer: Describer, shots: Sequence[Shot], angles: Angles, lead_in: Sequence[Image] = ()
+) -> Capture:
+    """The views, less those whose outline is a scrap of the usual one. An error if they are of the room."""
+    outlined = [
+        (s.image, s.mask, angle) for s, angle in zip(shots, angles, strict=True) if s.mask is not None
+    ]
+    if not outlined:
+        return Capture([])
+    least = SCRAP * np.median([share(mask) for _, mask, _ in outlined])
+    outlined = [parts for parts in outlined if share(parts[1]) > least]
+    images, masks, _ = zip(*outlined, strict=True)
+    check_outlines(images, masks, describer, alike=True)
+    scenes = spread(lead_in, 3)
+    scenes += [without(image, mask) for image, mask, _ in spread(outlined, 6 - len(scenes))]
+    return Capture([framed(*parts) for parts in outlined], scenes)

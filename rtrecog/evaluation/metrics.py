@@ -11,6 +11,8 @@ from rtrecog.arrays import Floats, Integers
 from rtrecog.methods.measures import separability
 
 Z = 1.96  # 95% confidence
+FEW = 0.02
+LEVELS = [step / 100 for step in (*range(20, 100, 5), 97, 99)]
 
 
 class Answer(NamedTuple):
@@ -42,6 +44,14 @@ class Pair(NamedTuple):
     """How far an object's own similarity is above the other's, on average, for the worse of the two."""
 
 
+class Advice(NamedTuple):
+    """A strictness, and the shares of sets that it gives."""
+
+    strictness: float
+    named_right: float
+    strangers_named: float
+
+
 def rate_of(hits: Sequence[bool], groups: Sequence[str]) -> Rate:
     """Wilson's interval. Sets of one object tend to fail together, so where they do, they count for fewer."""
     count, rate = len(hits), float(np.mean(hits))
@@ -66,6 +76,8 @@ class Outcome:
     """On the same sets, with their object missing from the training."""
     strangers: list[Answer]
     """On objects of the test tree that are not in the gallery."""
+    backgrounds: Sequence[Answer] = ()
+    """On each capture's background. The `truth` is that capture's object, which is not there."""
 
     @property
     def recognition(self) -> Rate:
@@ -87,6 +99,28 @@ class Outcome:
     @property
     def strangers_named(self) -> Rate | None:
         return _named(self.strangers, right=False)
+
+    @property
+    def backgrounds_named(self) -> Rate | None:
+        return _named(self.backgrounds, right=True)
+
+    @property
+    def rooms_learnt(self) -> list[str]:
+        """The objects whose own background is given their name."""
+        return sorted(
+            {answer.truth for answer in self.backgrounds if answer.named and answer.best == answer.truth}
+        )
+
+    @property
+    def advice(self) -> Advice | None:
+        """The lowest strictness at which few of the test tree's strangers are named."""
+        if not (scores := [answer.score for answer in self.strangers if answer.score is not None]):
+            return None
+        strictness = next(
+            level for level in LEVELS if np.mean(np.array(scores) >= level) <= FEW or level == LEVELS[-1]
+        )
+        named = [answer.best == answer.truth and (answer.score or 0) >= strictness for answer in self.answers]
+        return Advice(strictness, float(np.mean(named)), float(np.mean(np.array(scores) >= strictness)))
 
     @cached_property
     def truth(self) -> Integers:
@@ -128,7 +162,7 @@ class Outcome:
         return np.array([column[name] for name in names])
 
 
-def _named(answers: list[Answer], right: bool) -> Rate | None:
+def _named(answers: Sequence[Answer], right: bool) -> Rate | None:
     if not answers or answers[0].named is None:
         return None
     hits = [bool(answer.named) and (answer.best == answer.truth) == right for answer in answers]

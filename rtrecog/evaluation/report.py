@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Callable, Mapping
 from html import escape
 from importlib.resources import files
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -15,8 +16,9 @@ from rtrecog.evaluation.metrics import Outcome, Rate
 from rtrecog.evaluation.trials import Evaluation
 from rtrecog.features.crops import crop_view
 from rtrecog.methods.measures import split_scores
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 
+START = '<!doctype html><html lang="en"><meta charset="utf-8"><title>rtrecog evaluation</title>'
 THUMBNAIL = 128
 MEANINGS = {
     "recognition": "The nearest object is the right one, named or not.",
@@ -24,15 +26,26 @@ MEANINGS = {
     "named_wrong": "Given another enrolled object's name.",
     "left_out_named": "Given some name while it was missing from the gallery.",
     "strangers_named": "In the test tree but not enrolled, and given a name.",
+    "backgrounds_named": "A capture's background, given the name of that capture's object.",
 }
 Picture = Callable[[str], str]
 """From an object's name to the markup of its thumbnail."""
 
 
-def thumbnails_of(gallery: Gallery) -> dict[str, Image]:
+def thumbnails_of(gallery: GalleryFolder) -> dict[str, Image]:
     """The first view of each object."""
-    firsts = {capture.name: capture for capture in reversed(gallery.captures())}
-    return {name: crop_view(capture.views()[0]).at(THUMBNAIL).image for name, capture in firsts.items()}
+    thumbnails = {}
+    for capture in gallery.captures():
+        if capture.name not in thumbnails and (
+            view := next(filter(None, map(capture.view, capture.numbers)), None)
+        ):
+            thumbnails[capture.name] = cv2.resize(crop_view(view).image, (THUMBNAIL, THUMBNAIL))
+    return thumbnails
+
+
+def is_report(path: Path) -> bool:
+    with path.open("rb") as file:
+        return file.read(len(START)) == START.encode()
 
 
 def as_html(evaluation: Evaluation, thumbnails: Mapping[str, Image], strictness: float) -> str:
@@ -56,8 +69,7 @@ def as_html(evaluation: Evaluation, thumbnails: Mapping[str, Image], strictness:
         _objects(evaluation, picture),
     ]
     return (
-        '<!doctype html><html lang="en"><meta charset="utf-8"><title>rtrecog evaluation</title>'
-        '<meta name="viewport" content="width=device-width, initial-scale=1">'
+        f'{START}<meta name="viewport" content="width=device-width, initial-scale=1">'
         f"<style>{files(__package__).joinpath('report.css').read_text('utf-8')}{''.join(styles)}</style>"
         f"<main>{''.join(body)}</main></html>"
     )

@@ -14,6 +14,7 @@ RATES = {
     "named_wrong": "named wrong",
     "left_out_named": "left-out object named",
     "strangers_named": "stranger named",
+    "backgrounds_named": "background named",
 }
 """The rates of an `Outcome`, and what each is called."""
 NAMES_IN_A_SENTENCE = 5
@@ -47,6 +48,16 @@ def notes(evaluation: Evaluation) -> list[str]:
         said.append(f"Not tested, having {reason}: {_listed(evaluation.untested)}.")
     if objects == 1:
         said.append("A lone object is always the nearest. To see what else gets its name, test on strangers.")
+    if rooms := evaluation.outcomes[0].rooms_learnt:
+        said.append(
+            f"The room has been learnt with {_listed(rooms)}: the background alone gets the name, so the other "
+            "figures mean little. Remove such a capture, and enroll it again with --box."
+        )
+    if advice := evaluation.outcomes[0].advice:
+        said.append(
+            f"Recommended strictness: {advice.strictness}. On this tree, that names {advice.named_right:.0%} "
+            f"of the enrolled sets and {advice.strangers_named:.0%} of the strangers'."
+        )
     return said
 
 
@@ -114,6 +125,8 @@ def _outcome_json(outcome: Outcome) -> dict[str, Any]:
     return {
         "method": outcome.method,
         **{key: rate and rate._asdict() for key, rate in rates.items()},
+        "rooms_learnt": outcome.rooms_learnt,
+        "recommended": outcome.advice and outcome.advice._asdict(),
         "separability": _finite(outcome.separability),
         "confused_pairs": [pair._asdict() for pair in outcome.confused_pairs()],
         "confusion": [

@@ -1,63 +1,98 @@
-"""A test tree: a folder per object, in which each photo, clip or folder is one set."""
+"""What a trained model is asked about: a test tree's sets, and the gallery's own backgrounds."""
 
 import logging
+from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
-from rtrecog.arrays import Floats
-from rtrecog.enrollment.importing import fingerprint, object_folders
-from rtrecog.enrollment.reading import files_under, read_file
+from rtrecog.arrays import Image, spread
+from rtrecog.boxes import Box
+from rtrecog.enrollment.importing import fingerprint
+from rtrecog.enrollment.trees import object_folders
 from rtrecog.errors import UserError
 from rtrecog.evaluation.protocols import Query
-from rtrecog.features.describer import Describer
+from rtrecog.model.model import Model
+from rtrecog.names import clean_name
+from rtrecog.outlining.framing import without
+from rtrecog.outlining.masks import filled
 from rtrecog.progress import Progress, silently
-from rtrecog.settings import Settings
-from rtrecog.storage.gallery import Gallery
-from rtrecog.storage.names import clean_name
+from rtrecog.recognition.observing import Observation
+from rtrecog.recognition.photos import features_of_set, look_over
+from rtrecog.sources.sets import files_under, pictures_of
+from rtrecog.storage.captures import StoredCapture
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.threads import in_parallel
+from rtrecog.views import View
 
 log = logging.getLogger(__name__)
 
+BACKGROUNDS = 3  # of each capture
+
 
 def read_test_tree(
-    tree: Path, gallery: Gallery, describer: Describer, settings: Settings, progress: Progress = silently
+    tree: Path, gallery: GalleryFolder, model: Model, progress: Progress = silently
 ) -> list[Query]:
-    """The tree's sets, without the files that cannot be read and those that the gallery was made from."""
-    files, names = _files_of(tree, gallery), gallery.names()
+    """A folder per object, in which each photo, clip or folder is one set. The model finds the object in
+    each, as for `classify`. Files that cannot be read, or that the gallery was made from, are left out."""
+    files = _files_of(tree, gallery)
     learnt = {source.split()[0] for source in gallery.sources()}
     repeats: list[Path] = []
 
-    def describe(file: Path) -> list[Floats]:
+    def look(file: Path) -> list[Observation]:
         try:
             if fingerprint(file) not in learnt:
-                return [describer.describe_view(view) for view in read_file(file, settings).views]
+                return [look_over(model, picture)[0] for picture in pictures_of(file)]
             repeats.append(file)
         except UserError as error:
             log.warning("Skipped: %s", error)
         return []
 
-    sets: dict[tuple[str, ...], list[Floats]] = {}
-    described = progress(in_parallel(describe, files), "Reading the test tree", len(files))
-    for file, vectors in zip(files, described, strict=True):
-        sets.setdefault(file.relative_to(tree).parts[:2], []).extend(vectors)
-    queries = [
-        Query(clean_name(folder), np.array(vectors)) for (folder, _), vectors in sets.items() if vectors
-    ]
+    sets: dict[tuple[str, ...], list[Observation]] = {}
+    looks = progress(in_parallel(look, files), "Reading the test tree", len(files))
+    for file, seen in zip(files, looks, strict=True):
+        sets.setdefault(file.relative_to(tree).parts[:2], []).extend(seen)
+    queries = [Query(clean_name(folder), features_of_set(seen)) for (folder, _), seen in sets.items() if seen]
     if repeats:
         log.warning(
             "Skipped %d files that the gallery was made from, such as %s.", len(repeats), min(repeats)
         )
-    if not any(query.name in names for query in queries):
+    if not any(query.name in model.indices for query in queries):
         raise UserError(
             f"{tree} has no new photo or clip of an enrolled object. "
-            f'Give it a folder per object, named as in the gallery, such as "{names[0]}".'
+            f'Give it a folder per object, named as in the gallery, such as "{model.names[0]}".'
         )
     return queries
 
 
-def _files_of(tree: Path, gallery: Gallery) -> list[Path]:
-    folders, strays = object_folders(tree, gallery)
+def read_backgrounds(
+    captures: Sequence[StoredCapture], model: Model, progress: Progress = silently
+) -> list[Query]:
+    """What in each capture's background is likest that capture's object, under the object's name."""
+
+    def look(capture: StoredCapture) -> list[Query]:
+        queries = []
+        for background in _backgrounds_of(capture):
+            seen = look_over(model, View(background))
+            likest = next((one for one in seen if one.best == capture.name), seen[0])
+            queries.append(Query(capture.name, likest.features[None]))
+        return queries
+
+    looks = progress(in_parallel(look, captures), "Asking about the backgrounds", len(captures))
+    return [query for queries in looks for query in queries]
+
+
+def _backgrounds_of(capture: StoredCapture) -> list[Image]:
+    """Its scenes, or its views with the object painted over: where there is no outline, the middle."""
+    if scenes := capture.scenes():
+        return spread(scenes, BACKGROUNDS)
+    views = filter(None, map(capture.view, spread(capture.numbers, BACKGROUNDS)))
+    return [
+        without(v.image, filled(v.image, Box.of(v.image).grown(0.3)) if v.mask is None else v.mask)
+        for v in views
+    ]
+
+
+def _files_of(tree: Path, gallery: GalleryFolder) -> list[Path]:
+    folders, strays = object_folders(tree, gallery.root)
     if strays:
         log.warning("Skipped %d files outside any object's folder, such as %s.", len(strays), strays[0])
     return [file for folder in folders for file in files_under(folder) if file.is_file()]

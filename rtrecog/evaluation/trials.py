@@ -3,20 +3,25 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 
 from rtrecog.errors import UserError
 from rtrecog.evaluation.metrics import Answer, Outcome
 from rtrecog.evaluation.protocols import Fold, Query, by_object, held_out_folds, stranger_folds
+from rtrecog.evaluation.tree import read_backgrounds, read_test_tree
 from rtrecog.features.describer import Describer
 from rtrecog.methods import ObjectSubspaces, UniversalSubspace
 from rtrecog.methods.appearance import AppearanceMethod
 from rtrecog.methods.measures import separation_ratios
+from rtrecog.model.cache import samples_of
 from rtrecog.model.samples import Samples
 from rtrecog.model.training import fit_model
+from rtrecog.names import NOT_THIS
 from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
+from rtrecog.storage.folder import GalleryFolder
 
 APPEARANCE_METHODS: dict[str, Callable[[], AppearanceMethod]] = {
     "pca": partial(UniversalSubspace, technique="pca"),
@@ -46,19 +51,23 @@ class Evaluation:
         return [name for name in self.names if name not in asked]
 
 
-def evaluate_samples(
-    samples: Sequence[Samples],
+def evaluate_gallery(
+    gallery: GalleryFolder,
     describer: Describer,
     settings: Settings,
     methods: Sequence[str],
-    tests: list[Query] | None = None,
+    tree: Path | None = None,
     progress: Progress = silently,
 ) -> Evaluation:
-    """Evaluate a gallery's captures on `tests`, or on parts of themselves that are held out in turn."""
-    objects = by_object(samples)
-    trial = _Trial(
-        [capture for group in objects.values() for capture in group], describer, settings, progress
-    )
+    """Evaluate a gallery's captures on a test tree, or on parts of themselves that are held out in turn."""
+    captures = gallery.captures()
+    objects = by_object(samples_of(captures, describer, settings.training, progress))
+    unwanted = objects.pop(NOT_THIS, [])
+    samples = [capture for group in objects.values() for capture in group]
+    model = fit_model(samples, describer, settings, unwanted)
+    tests = read_test_tree(tree, gallery, model, progress) if tree else None
+    backgrounds = read_backgrounds([c for c in captures if c.name in objects], model, progress)
+    trial = _Trial(samples, unwanted, backgrounds, describer, settings, progress)
     outcomes = [trial.outcome(method, tests) for method in methods]
     single = [name for name, group in objects.items() if len(group) == 1 and len(group[0].angles) > 1]
     manifolds = [np.vstack([capture.clean for capture in group]) for group in objects.values()]
@@ -76,6 +85,8 @@ def evaluate_samples(
 class _Trial:
     samples: list[Samples]
     """Sorted by name, so that every method's columns are."""
+    unwanted: list[Samples]
+    backgrounds: list[Query]
     describer: Describer
     settings: Settings
     progress: Progress
@@ -91,8 +102,14 @@ class _Trial:
             )
         left_out = [] if method in APPEARANCE_METHODS else stranger_folds(self.samples, tests)
         strangers = [answer for answer in answers if answer.truth not in objects]
+        whole = [] if method in APPEARANCE_METHODS else [Fold(self.samples, self.backgrounds)]
         return Outcome(
-            method, list(objects), enrolled, self._answers(method, left_out, "left out"), strangers
+            method,
+            list(objects),
+            enrolled,
+            self._answers(method, left_out, "left out"),
+            strangers,
+            self._answers(method, whole, "backgrounds"),
         )
 
     def _answers(self, method: str, folds: Iterable[Fold], stage: str) -> list[Answer]:
@@ -102,13 +119,12 @@ class _Trial:
     def _model_answers(self, method: str, fold: Fold) -> Iterable[Answer]:
         """Through the very model that `train` would build."""
         matching = self.settings.matching.model_copy(update={"method": method})
-        model = fit_model(
-            fold.training, self.describer, self.settings.model_copy(update={"matching": matching})
-        )
+        settings = self.settings.model_copy(update={"matching": matching})
+        model = fit_model(fold.training, self.describer, settings, self.unwanted)
         for name, features in fold.queries:
             verdict = model.judge(features, self.settings.recognition.strictness)
             yield Answer(
-                name, verdict.best, model.similarities(features), verdict.state == "known", verdict.score
+                name, verdict.best, model.energies(features), verdict.state == "known", verdict.score
             )
 
 

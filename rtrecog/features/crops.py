@@ -1,4 +1,4 @@
-"""The square of a picture that features are taken from."""
+"""The square of a picture that features are taken from, and cheap ways to resize."""
 
 from typing import NamedTuple
 
@@ -9,30 +9,53 @@ from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.boxes import Box
 from rtrecog.views import View
 
-SIDE = 160
-PHOTO_SIDE = 224  # for a picture without a mask, whose object seldom fills it
-MARGIN = 1.15  # the square's side over the object's longer side
+SIDE = 192
+MARGIN = 1.25  # the square's side over the object's longer side
 
 
 class Crop(NamedTuple):
-    """A square picture with the object in the middle, and the object's mask where that is known."""
+    """A square picture with the object in the middle, and the object's mask."""
 
     image: Image
-    mask: Mask | None = None
+    mask: Mask
 
     @property
     def box(self) -> Floats:
-        """x, y, width and height of the object; without a mask, of the whole square."""
-        return np.array(Box.of(self.image) if self.mask is None else cv2.boundingRect(self.mask), np.float32)
-
-    def at(self, side: int) -> "Crop":
-        mask = None if self.mask is None else cv2.resize(self.mask, (side, side))
-        return Crop(cv2.resize(self.image, (side, side)), mask)
+        """x, y, width and height of the object."""
+        return np.array(cv2.boundingRect(self.mask), np.float32)
 
 
 def square_around(box: Box) -> Box:
     side = max(box.width, box.height, 4) * MARGIN
     return Box.around(box.centre, side, side)
+
+
+def place_in(image: Image, mask: Mask) -> Box:
+    """The box of a mask that was made at any size, in the picture's own pixels."""
+    zoom = np.tile(np.divide(image.shape[1::-1], mask.shape[::-1]), 2)
+    x, y, width, height = (cv2.boundingRect(mask) * zoom).round().astype(int).tolist()
+    return Box(min(x, image.shape[1] - 1), min(y, image.shape[0] - 1), max(1, width), max(1, height))
+
+
+def crop_at(image: Image, box: Box, mask: Mask) -> Crop:
+    """The square round `box`. `mask` covers just that box, at any size."""
+    square = square_around(box)
+    inner = box.shifted(-square.x, -square.y).scaled(SIDE / square.width)
+    inner = Box(inner.x, inner.y, max(1, inner.width), max(1, inner.height))
+    own = np.zeros((SIDE, SIDE), np.uint8)
+    own[inner.slices] = cv2.resize(mask, inner[2:])
+    return Crop(cut(image, square, (SIDE, SIDE)), own)
+
+
+def crop_view(view: View) -> Crop:
+    if view.mask is None or not view.mask.any():
+        return crop_at(view.image, Box.of(view.image), np.full((1, 1), 255, np.uint8))
+    return crop_at(view.image, place_in(view.image, view.mask), trimmed(view.mask))
+
+
+def trimmed(mask: Mask) -> Mask:
+    """The part of a mask that its box covers."""
+    return mask[Box(*cv2.boundingRect(mask)).slices]
 
 
 def cut(
@@ -57,12 +80,8 @@ def shrunk(picture: Image | Mask, size: tuple[int, int]) -> Image:
     return picture
 
 
-def crop_view(view: View) -> Crop:
-    if view.mask is None or not view.mask.any():
-        shorter = min(view.image.shape[:2])
-        middle = Box.around(Box.of(view.image).centre, shorter, shorter)
-        return Crop(cut(view.image, middle, (PHOTO_SIDE, PHOTO_SIDE)))
-    square = square_around(Box(*cv2.boundingRect(view.mask)))
-    return Crop(
-        cut(view.image, square, (SIDE, SIDE)), cut(view.mask, square, (SIDE, SIDE), cv2.BORDER_CONSTANT)
-    )
+def at_area(picture: Image | Mask, side: float, step: int = 1) -> Image:
+    """The picture with about the area of a square of that side, and sides that are multiples of `step`."""
+    sides = np.array(picture.shape[1::-1]) * side / np.sqrt(picture.shape[0] * picture.shape[1])
+    width, height = step * np.ceil(sides.clip(side / 2.5, side * 2.5) / step - 0.5).clip(1).astype(int)
+    return shrunk(picture, (int(width), int(height)))

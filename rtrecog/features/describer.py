@@ -1,58 +1,60 @@
-"""The three kinds of features behind one interface."""
+"""Every kind of features behind one interface."""
 
-from typing import Protocol
-
+import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Image, Mask, unit
-from rtrecog.boxes import Box
-from rtrecog.features.crops import Crop, crop_view
+from rtrecog.arrays import Floats, Image
+from rtrecog.features.cells import STRIDE, Cells
+from rtrecog.features.crops import Crop, at_area, crop_view
 from rtrecog.features.maps import NetworkMaps, classic_maps
-from rtrecog.features.pooling import MapSurvey, PixelSurvey
+from rtrecog.features.pooling import MapSurvey, PixelSurvey, Survey
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings
 from rtrecog.views import View
 
-MIDDLE = 0.75
-
-
-class Survey(Protocol):
-    """One picture, analysed once, from which any place in it can be described."""
-
-    def vector(self, place: Mask | Floats) -> Floats:
-        """The features of what lies under a mask, or in a box (x, y, width, height): unit length."""
-
-    def sketches(self, boxes: Floats) -> Floats:
-        """(n, 4) -> (n, s): rougher features, cheap enough to try many boxes with."""
+USUAL_SIDE = 352  # of a whole picture whose cells are wanted: about 22 each way
+DARK, LIGHT = 30, 200  # grey levels that a well-exposed picture reaches
+MOST_GAIN_IN_DARK, MOST_GAIN_IN_GLARE = 8, 3
 
 
 class Describer:
     def __init__(self, kind: FeatureKind, network: bytes = b"") -> None:
         self.kind = kind
         self.network = network
-        """ONNX, for the kind `network`."""
-        self._maps = NetworkMaps(network) if kind == "network" else classic_maps
+        """ONNX, for the kinds that have a network."""
+        self._maps = NetworkMaps(network) if network else classic_maps
 
     def survey(self, image: Image) -> Survey:
-        """The picture's sides are multiples of 16."""
-        return PixelSurvey(image) if self.kind == "paper" else MapSurvey(image, self._maps(image))
+        """The picture's sides are multiples of 32."""
+        image = _levelled(image)
+        return (PixelSurvey if self.kind == "paper" else MapSurvey)(image, self._maps)
+
+    def cells(self, picture: Image, side: float = USUAL_SIDE) -> Cells:
+        """Of a picture of any size, seen with the area of a square of that side."""
+        return self.survey(at_area(picture, side, 2 * STRIDE)).cells
 
     def describe(self, crop: Crop) -> Floats:
-        return self.survey(crop.image).vector(crop.box if crop.mask is None else crop.mask)
+        return self.survey(crop.image).vector(crop.mask)
 
     def describe_view(self, view: View) -> Floats:
-        crop = crop_view(view)
-        if crop.mask is not None:
-            return self.describe(crop)
-        # The object may fill the photo, or only its middle.
-        survey, whole = self.survey(crop.image), Box.of(crop.image)
-        return unit(survey.vector(np.array(whole)) + survey.vector(np.array(whole.grown(MIDDLE))))
+        return self.describe(crop_view(view))
 
 
 def load_describer(settings: FeatureSettings) -> Describer:
-    if settings.kind != "network":
+    if settings.kind in ("classic", "paper"):
         return Describer(settings.kind)
     # Imported late: a trained model holds its network, so recognition needs neither onnx nor the hub.
-    from rtrecog.features.mobilenet import build_onnx
+    from rtrecog.features.mobilenet import LAYOUTS, build_onnx
     from rtrecog.features.weights import load_weights
 
-    return Describer("network", build_onnx(load_weights(settings.weights)))
+    weights = load_weights(settings.kind, settings.weights)
+    return Describer(settings.kind, build_onnx(weights, LAYOUTS[settings.kind]))
+
+
+def _levelled(image: Image) -> Image:
+    """A picture from the dark or from glare, stretched to the contrast that a network has learnt from."""
+    shares = cv2.calcHist([image[::4].reshape(-1, 1)], [0], None, [256], [0, 256]).ravel().cumsum()
+    darkest, lightest = np.searchsorted(shares, shares[-1] * np.array([0.005, 0.995])).tolist()
+    haze = max(0, darkest - DARK)
+    gain = max(lightest, LIGHT) / max(1, lightest - haze)
+    gain = min(gain, MOST_GAIN_IN_GLARE if haze else MOST_GAIN_IN_DARK)
+    return image if gain <= 1 else cv2.addWeighted(image, gain, image, 0, -haze * gain)

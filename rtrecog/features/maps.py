@@ -1,6 +1,6 @@
 """Feature maps of a picture, (channels, rows, columns) each, finest first."""
 
-import threading
+import os
 
 import cv2
 import numpy as np
@@ -13,23 +13,24 @@ ORIENTATIONS = 6
 
 
 class NetworkMaps:
-    """The cut MobileNetV3. Threads may share one."""
+    """Runs an ONNX graph on one core. Threads may share one."""
 
     def __init__(self, onnx: bytes) -> None:
-        self._onnx = np.frombuffer(onnx, np.uint8)
-        self._local = threading.local()
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the runtime loads; we work offline
+        import onnxruntime
+
+        onnxruntime.disable_telemetry_events()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
         self._input = cv2.dnn.Image2BlobParams()
         self._input.mean = IMAGENET_MEAN.tolist()
         self._input.scalefactor = (1 / IMAGENET_SPREAD).tolist()
         self._input.swapRB = True
 
     def __call__(self, image: Image) -> list[Floats]:
-        if not hasattr(self._local, "net"):
-            self._local.net = cv2.dnn.readNetFromONNX(self._onnx)
-        net = self._local.net
-        net.setInput(cv2.dnn.blobFromImageWithParams(image, self._input))
-        maps = [output[0] for output in net.forward(net.getUnconnectedOutLayersNames())]
-        return sorted(maps, key=len)
+        blob = cv2.dnn.blobFromImageWithParams(image, self._input)
+        return [output[0] for output in self._session.run(None, {"image": blob})]
 
 
 def classic_maps(image: Image) -> list[Floats]:

@@ -1,39 +1,48 @@
-"""The first blocks of MobileNetV3-small as an ONNX graph, built from timm's weights."""
+"""MobileNetV3 (Howard et al., 2019) without its classifier, as an ONNX graph built from timm's weights."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 
 from rtrecog.arrays import Floats
+from rtrecog.settings.recognition import FeatureKind
 
-# name, stride, activation
-BLOCKS = (
-    ("1.0", 2, "Relu"),
-    ("1.1", 1, "Relu"),
-    ("2.0", 2, "HardSwish"),
-    ("2.1", 1, "HardSwish"),
-    ("2.2", 1, "HardSwish"),
-    ("3.0", 1, "HardSwish"),
-    ("3.1", 1, "HardSwish"),
-)
-OUTPUTS = ("1.1", "3.1")  # 24 channels at stride 8, 48 at stride 16
 NORM_EPSILON = 1e-5
 
 
-def build_onnx(weights: Mapping[str, Floats]) -> bytes:
-    """The graph takes (1, 3, height, width), RGB normalised as for ImageNet, and gives the `OUTPUTS` maps."""
-    graph = _Graph(weights)
+class Layout(NamedTuple):
+    """What the weights do not tell. Stages are numbered as timm's `blocks` are."""
+
+    strides: tuple[int, ...]
+    """Of each stage's first block."""
+    first_swish: int
+    """The stage from which the activation is the hard swish, and no longer ReLU."""
+    tapped: tuple[int, ...]
+    """The last stages at strides 8, 16 and 32, whose maps come out before the final one."""
+
+
+LAYOUTS: dict[FeatureKind, Layout] = {
+    "network": Layout((1, 2, 2, 2, 1, 2), first_swish=3, tapped=(2, 4, 5)),
+    "light": Layout((2, 2, 2, 1, 2), first_swish=2, tapped=(1, 3, 4)),
+}
+
+
+def build_onnx(weights: Mapping[str, Floats], layout: Layout) -> bytes:
+    """The graph takes (1, 3, height, width), RGB normalised as for ImageNet, and gives four maps."""
+    graph, maps = _Graph(weights), []
     x = graph.node("HardSwish", graph.normed("image", "conv_stem", "bn1", stride=2))
-    x = graph.node("Relu", graph.normed(x, "blocks.0.0.conv_dw", "blocks.0.0.bn1", stride=2))
-    x = graph.normed(graph.excited(x, "blocks.0.0.se"), "blocks.0.0.conv_pw", "blocks.0.0.bn2")
-    outputs = []
-    for name, stride, activation in BLOCKS:
-        x = graph.inverted_residual(x, f"blocks.{name}", stride, activation)
-        if name in OUTPUTS:
-            outputs.append(helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, None, None, None]))
+    for stage, stride in enumerate(layout.strides):
+        activation = "HardSwish" if stage >= layout.first_swish else "Relu"
+        blocks = sorted({key.split(".")[2] for key in weights if key.startswith(f"blocks.{stage}.")})
+        for block in blocks:
+            x = graph.block(x, f"blocks.{stage}.{block}", stride if block == "0" else 1, activation)
+        maps += [x] if stage in layout.tapped else []
+    last = f"blocks.{len(layout.strides)}.0"
+    maps.append(graph.node("HardSwish", graph.normed(x, f"{last}.conv", f"{last}.bn1")))
     image = helper.make_tensor_value_info("image", TensorProto.FLOAT, [1, 3, "height", "width"])
+    outputs = [helper.make_tensor_value_info(x, TensorProto.FLOAT, [1, None, None, None]) for x in maps]
     whole = helper.make_graph(graph.nodes, "mobilenet", [image], outputs, graph.constants)
     model = helper.make_model(whole, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
     return bytes(model.SerializeToString())
@@ -50,7 +59,7 @@ class _Graph:
         self.nodes.append(helper.make_node(kind, inputs, [output], **attributes))
         return output
 
-    def constant(self, value: Floats | float) -> str:
+    def constant(self, value: Floats) -> str:
         name = f"constant{len(self.constants)}"
         self.constants.append(numpy_helper.from_array(np.asarray(value, np.float32), name))
         return name
@@ -76,15 +85,18 @@ class _Graph:
             for layer in ("conv_reduce", "conv_expand")
         )
         squeezed = self.node("Relu", self.convolved(self.node("GlobalAveragePool", x), *reduce))
-        # The hard sigmoid is spelled out: OpenCV 5.1 takes any Mul of a HardSigmoid for a HardSwish.
-        gate = self.convolved(squeezed, expand[0] / 6, expand[1] / 6 + 0.5)
-        return self.node("Mul", x, self.node("Clip", gate, self.constant(0), self.constant(1)))
+        gate = self.node("HardSigmoid", self.convolved(squeezed, *expand), alpha=1 / 6, beta=0.5)
+        return self.node("Mul", x, gate)
 
-    def inverted_residual(self, x: str, name: str, stride: int, activation: str) -> str:
-        y = self.node(activation, self.normed(x, f"{name}.conv_pw", f"{name}.bn1"))
-        y = self.node(activation, self.normed(y, f"{name}.conv_dw", f"{name}.bn2", stride))
+    def block(self, x: str, name: str, stride: int, activation: str) -> str:
+        """An inverted residual; the first stage's does without the expansion."""
+        expands = f"{name}.conv_pwl.weight" in self.weights
+        norms = (f"{name}.bn{number}" for number in (1, 2, 3))
+        y = self.node(activation, self.normed(x, f"{name}.conv_pw", next(norms))) if expands else x
+        y = self.node(activation, self.normed(y, f"{name}.conv_dw", next(norms), stride))
         if f"{name}.se.conv_reduce.weight" in self.weights:
             y = self.excited(y, f"{name}.se")
-        y = self.normed(y, f"{name}.conv_pwl", f"{name}.bn3")
-        same_width = self.weights[f"{name}.conv_pw.weight"].shape[1] == len(self.weights[f"{name}.bn3.bias"])
+        last = f"{name}.conv_pwl" if expands else f"{name}.conv_pw"
+        y = self.normed(y, last, next(norms))
+        same_width = self.weights[f"{name}.conv_pw.weight"].shape[1] == len(self.weights[f"{last}.weight"])
         return self.node("Add", x, y) if stride == 1 and same_width else y

@@ -1,67 +1,70 @@
-"""From a picture's feature maps to vectors for places in it."""
+"""From a picture's feature maps to its cells, and to vectors for places in it."""
 
-from functools import cache
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from functools import cache, cached_property
 
 import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image, Integers, Mask, unit
+from rtrecog.features.cells import STRIDE, Cells
 
 SPREAD = 0.25  # of a box's sides: the σ of the bell that stands in for an unknown mask
 WEIGHT_STRIDE = 4
-FINER_MAP_SHARE, COLOUR_SHARE = 0.7, 0.4
+MOMENT_CHANNELS = 48  # the moments of more would be longer than all the rest
+FINER_MAP_SHARE, COLOUR_SHARE, LAST_MAP_SHARE = 0.7, 0.4, 2.0  # beside 1 for the map at stride 16
 TINT_BINS = np.linspace(-0.6, 0.6, 11, dtype=np.float32)
-SKETCH_GRID, SKETCH_SPREAD = np.linspace(0.18, 0.82, 4), 0.125  # shares of a box's sides
 PAPER_SIDE = 15
 
 
-class MapSurvey:
-    """Second-order pooling: which features occur together on the object, wherever on it they are."""
+class Survey(ABC):
+    """One picture, analysed once, from which any place in it can be described."""
 
-    def __init__(self, image: Image, maps: list[Floats]) -> None:
-        self._image = image
-        self._maps = maps
+    def __init__(self, image: Image, mapper: Callable[[Image], list[Floats]]) -> None:
+        self.image, self._mapper = image, mapper
+
+    @cached_property
+    def maps(self) -> list[Floats]:
+        return self._mapper(self.image)
+
+    @cached_property
+    def cells(self) -> Cells:
+        return Cells.of(self.maps[:3], (self.image.shape[0] // STRIDE, self.image.shape[1] // STRIDE))
+
+    @abstractmethod
+    def vector(self, place: Mask | Floats) -> Floats:
+        """The features of what lies under a mask, or in a box (x, y, width, height): unit length."""
+
+
+class MapSurvey(Survey):
+    """The last map tells what kind of thing it is. Colour, and which early features occur together, tell
+    one such thing from another."""
 
     def vector(self, place: Mask | Floats) -> Floats:
-        height, width = self._image.shape[:2]
-        grid = (height // WEIGHT_STRIDE, width // WEIGHT_STRIDE)
-        if place.ndim == 1:
-            centre, spread = (place[:2] + place[2:] / 2) / WEIGHT_STRIDE, place[2:] * SPREAD / WEIGHT_STRIDE
-            weights = np.outer(_bells(centre[1], spread[1], grid[0]), _bells(centre[0], spread[0], grid[1]))
-        else:
-            weights = _resized(place, grid).astype(np.float32) + 0.02
-        *finer, coarsest = (_root_moments(cells, _resized(weights, cells.shape[1:])) for cells in self._maps)
-        colours = _tint_histogram(_resized(self._image, grid), weights)
-        return unit(np.concatenate([coarsest, *(FINER_MAP_SHARE * v for v in finer), COLOUR_SHARE * colours]))
+        weights = self._weights(place)
+        *finer, coarser = (_root_moments(cells[:MOMENT_CHANNELS], weights) for cells in self.maps[:2])
+        colours = _tint_histogram(_resized(self.image, weights.shape), weights)
+        parts = [coarser, *(FINER_MAP_SHARE * part for part in finer), COLOUR_SHARE * colours]
+        parts += [LAST_MAP_SHARE * _root_mean(cells, weights) for cells in self.maps[3:]]
+        return unit(np.concatenate(parts))
 
-    def sketches(self, boxes: Floats) -> Floats:
-        """The coarsest map on a grid over each box, which tells a well-placed box from a part."""
-        channels, rows, columns = self._maps[-1].shape
-        x, y, width, height = boxes.T[..., None] * (columns / self._image.shape[1])
-        down = _bells(y + height * SKETCH_GRID, height * SKETCH_SPREAD, rows)
-        across = _bells(x + width * SKETCH_GRID, width * SKETCH_SPREAD, columns)
-        by_row = down.reshape(-1, rows) @ self._maps[-1].transpose(1, 2, 0).reshape(rows, -1)
-        grid = across[:, None] @ by_row.reshape(len(boxes), -1, columns, channels)
-        return unit(grid.reshape(len(boxes), -1))
+    def _weights(self, place: Mask | Floats) -> Floats:
+        grid = (self.image.shape[0] // WEIGHT_STRIDE, self.image.shape[1] // WEIGHT_STRIDE)
+        if place.ndim == 2:
+            return _resized(place, grid).astype(np.float32) + 0.5
+        centre, spread = (place[:2] + place[2:] / 2) / WEIGHT_STRIDE, place[2:] * SPREAD / WEIGHT_STRIDE
+        return np.outer(_bells(centre[1], spread[1], grid[0]), _bells(centre[0], spread[0], grid[1]))
 
 
-class PixelSurvey:
+class PixelSurvey(Survey):
     """The KCMSM paper's features: the object's square at 15×15, in grey."""
 
-    def __init__(self, image: Image) -> None:
-        self._grey = cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
-
     def vector(self, place: Mask | Floats) -> Floats:
-        box = place if place.ndim == 1 else np.array(cv2.boundingRect(place), np.float32)
-        return np.asarray(self.sketches(box[None])[0])
-
-    def sketches(self, boxes: Floats) -> Floats:
-        return unit(np.array([self._thumbnail(*box) for box in boxes.tolist()], np.float32))
-
-    def _thumbnail(self, x: float, y: float, width: float, height: float) -> Image:
-        side = int(max(width, height, 1))
-        square = cv2.getRectSubPix(self._grey, (side, side), (x + width / 2, y + height / 2))
-        return _resized(square, (PAPER_SIDE, PAPER_SIDE)).ravel()
+        x, y, width, height = place.tolist() if place.ndim == 1 else cv2.boundingRect(place)
+        side, grey = int(max(width, height, 1)), cv2.cvtColor(self.image, cv2.COLOR_BGR2GRAY)
+        square = cv2.getRectSubPix(grey, (side, side), (x + width / 2, y + height / 2))
+        return unit(_resized(square, (PAPER_SIDE, PAPER_SIDE)).ravel().astype(np.float32))
 
 
 def _resized(picture: Floats, shape: tuple[int, ...]) -> Floats:
@@ -84,9 +87,14 @@ def _bells(centres: Floats, spreads: Floats, cells: int) -> Floats:
 
 def _root_moments(cells: Floats, weights: Floats) -> Floats:
     """The matrix square root of the second moments, which keeps one large patch from drowning the details."""
-    cells = cells.reshape(len(cells), -1)
-    values, axes = np.linalg.eigh((cells * weights.ravel()) @ cells.T)
+    flat = cells.reshape(len(cells), -1)
+    values, axes = np.linalg.eigh((flat * _resized(weights, cells.shape[1:]).ravel()) @ flat.T)
     return unit(((axes * np.sqrt(values.clip(0))) @ axes.T)[_pairs(len(cells))])
+
+
+def _root_mean(cells: Floats, weights: Floats) -> Floats:
+    mean = cells.reshape(len(cells), -1) @ _resized(weights, cells.shape[1:]).ravel()
+    return unit(np.sign(mean) * np.sqrt(np.abs(mean)))
 
 
 def _tint_histogram(image: Image, weights: Floats) -> Floats:

@@ -1,54 +1,169 @@
-"""Keeping the model file in step with its gallery."""
+"""Keeping a model file in step with its gallery."""
 
+import logging
+from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any, NamedTuple
 
-from filelock import FileLock
-
+from rtrecog.errors import UserError
 from rtrecog.features.describer import Describer, load_describer
-from rtrecog.model.cache import gallery_samples
+from rtrecog.model.file import load_model, save_model
 from rtrecog.model.model import Model
-from rtrecog.model.training import fit_model
+from rtrecog.names import NOT_THIS
 from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
-from rtrecog.settings.recognition import FeatureSettings
+from rtrecog.settings.loading import changed
+from rtrecog.storage.archive import STAMP, read_manifest
 from rtrecog.storage.atomic import writing_to
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.captures import StoredCapture
+from rtrecog.storage.folder import GalleryFolder, is_gallery, state_of
+from rtrecog.storage.locations import locate
+from rtrecog.storage.objects import first_format_id
+
+log = logging.getLogger(__name__)
+
+SECTIONS = {"features", "matching", "training"}
+STRAYS_NAMED = 5
 
 
-def prepare(model_path: Path, settings: Settings) -> tuple[Settings, Describer]:
-    """What the next model will be built with: what the present one was, where the settings are silent."""
-    if not model_path.exists():
-        return settings, load_describer(settings.features)
-    model = Model.load(model_path)
-    kept = {
-        "features": FeatureSettings(kind=model.describer.kind),
-        "matching": model.matching,
-        "training": model.training,
-    }
-    settings = settings.model_copy(
-        update={k: v for k, v in kept.items() if k not in settings.model_fields_set}
-    )
-    same = settings.features.kind == model.describer.kind
-    return settings, model.describer if same else load_describer(settings.features)
+class Built(NamedTuple):
+    """What a model file says of where it came from."""
 
+    state: str | None
+    """Of its gallery; None in the first format."""
+    ids: dict[str, str]
+    """Of its objects, by name."""
+    settings: dict[str, Any]
 
-def rebuild(
-    gallery: Gallery, model_path: Path, settings: Settings, progress: Progress = silently
-) -> Model | None:
-    """Train on the whole gallery and replace the model. An empty gallery has none."""
-    with writing_to(model_path):
-        model_path.parent.mkdir(parents=True, exist_ok=True)
-        # The gallery is read under the lock, so that of two rebuilds the later has seen both changes.
-        lock = FileLock(model_path.with_name(f".{model_path.name}.lock")).acquire()
-    with lock:
-        if not gallery.captures():
-            if model_path.exists():
-                Model.load(model_path)  # raises rather than let some other file be deleted
-                model_path.unlink()
+    @classmethod
+    def of(cls, path: Path) -> "Built | None":
+        if not path.exists():
             return None
-        settings, describer = prepare(model_path, settings)
-        model = fit_model(
-            gallery_samples(gallery, describer, settings.training, progress), describer, settings
-        )
-        model.save(model_path)
-        return model
+        version, manifest = read_manifest(path)
+        origin = (manifest["gallery"] if version == STAMP.version else None) or {}
+        sections = {name: manifest[name] for name in SECTIONS} | {"features": {"kind": manifest["features"]}}
+        ids = origin.get("ids") or {name: first_format_id(name) for name in manifest["names"]}
+        return cls(origin.get("state"), ids, sections)
+
+
+class Builder:
+    """`settings` need only hold what the user has said; the rest is what was chosen before."""
+
+    def __init__(self, folder: GalleryFolder, path: Path, settings: Settings) -> None:
+        self._folder, self._path, self._asked = folder, path, settings
+        self._describer: Describer | None = None
+
+    @property
+    def settings(self) -> Settings:
+        """A gallery's choices hold for its own model. A model that is kept elsewhere keeps its own."""
+        built, remembered = Built.of(self._path), self._folder.ledger().settings
+        before = built.settings if built else {}
+        kept = before | remembered if self._is_own else remembered | before
+        return changed(self._asked, {k: v for k, v in kept.items() if k not in self._asked.model_fields_set})
+
+    @property
+    def describer(self) -> Describer:
+        """The present model's, if it will do, so that nothing needs to be downloaded."""
+        features, built = self.settings.features, Built.of(self._path)
+        if self._describer is None or self._describer.kind != features.kind:
+            reusable = built and built.state and built.settings["features"]["kind"] == features.kind
+            self._describer = load_model(self._path).describer if reusable else load_describer(features)
+        return self._describer
+
+    def is_stale(self) -> bool:
+        built, captures = Built.of(self._path), self._folder.captures()
+        if built is None:
+            return any(capture.name != NOT_THIS for capture in captures)
+        chosen = _chosen(self.settings)
+        return built.state != state_of(captures) or built.settings != chosen | {
+            "features": {"kind": chosen["features"]["kind"]}
+        }
+
+    def catch_up(self, progress: Progress = silently) -> None:
+        """Rebuild a model that is behind its gallery. One that cannot be rebuilt is still better than none."""
+        if not is_gallery(self._folder.root) or not self.is_stale():
+            return
+        try:
+            self.check_belonging()
+            log.warning("The gallery has changed since the model was built: training.")
+            self.rebuild(progress)
+        except UserError as error:
+            if not self._path.exists():
+                raise
+            log.warning("Warning: the model stays as it is. %s", error)
+
+    def check_belonging(self) -> None:
+        """An error if the model has an object that this gallery has never had, which training would drop."""
+        built, known, names = Built.of(self._path), self._folder.ids_ever(), self._folder.names()
+        lacking = [
+            name for name, id in (built.ids if built else {}).items() if id not in known and name not in names
+        ]
+        if lacking:
+            raise UserError(
+                f'The model {self._path} knows "{lacking[0]}", which was never in the gallery '
+                f"{self._folder.root}. Name that model's own gallery with --gallery, or another --model; "
+                "`rtrecog train --replace` gives up its objects."
+            )
+
+    def remember_settings(self) -> None:
+        if is_gallery(self._folder.root) and (self._is_own or not self._folder.ledger().settings):
+            self._folder.remember(_chosen(self.settings))
+
+    def rebuild(self, progress: Progress = silently, replace: bool = False) -> Model | None:
+        """Train on the whole gallery and replace the model. A gallery without objects has none."""
+        with self._lock():
+            if not replace:
+                self.check_belonging()
+            self.remember_settings()
+            self._name_strays()
+            while True:  # another command may change the gallery meanwhile
+                captures = self._folder.captures()
+                state, ids = state_of(captures), {o.name: o.id for o in self._folder.objects()}
+                model = self._fit(captures, progress)
+                if state == state_of(self._folder.captures()):
+                    break
+            if model:
+                save_model(
+                    model, self._path, {"state": state, "ids": {name: ids[name] for name in model.names}}
+                )
+            else:
+                self._path.unlink(missing_ok=True)
+            return model
+
+    @property
+    def _is_own(self) -> bool:
+        return self._path.resolve() == locate(self._folder.root).model.resolve()
+
+    def _fit(self, captures: Sequence[StoredCapture], progress: Progress) -> Model | None:
+        # Only now, to keep them out of the start-up of a station whose model is up to date.
+        from rtrecog.model.cache import samples_of
+        from rtrecog.model.training import fit_model
+
+        if not captures:
+            return None
+        settings, describer = self.settings, self.describer
+        samples = samples_of(captures, describer, settings.training, progress)
+        objects = [capture for capture in samples if capture.name != NOT_THIS]
+        unwanted = [capture for capture in samples if capture.name == NOT_THIS]
+        return fit_model(objects, describer, settings, unwanted) if objects else None
+
+    def _name_strays(self) -> None:
+        if strays := self._folder.strays():
+            more = f" and {len(strays) - STRAYS_NAMED} more" * (len(strays) > STRAYS_NAMED)
+            log.warning(
+                "Warning: not learnt, since rtrecog did not put it there: %s%s. "
+                "`rtrecog enroll NAME --source PATH` learns a photo.",
+                *(", ".join(map(str, strays[:STRAYS_NAMED])), more),
+            )
+
+    def _lock(self) -> AbstractContextManager[object]:
+        from filelock import FileLock  # only now, to keep it out of start-up
+
+        with writing_to(self._path):
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            return FileLock(self._path.with_name(f".{self._path.name}.lock")).acquire()
+
+
+def _chosen(settings: Settings) -> dict[str, Any]:
+    return settings.model_dump(mode="json", include=SECTIONS)

@@ -1,27 +1,21 @@
 """Everything that recognition needs, derived from a gallery, and its verdict on a set of views."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from os import PathLike
-from pathlib import Path
+from functools import cached_property
 
 import numpy as np
 
-from rtrecog.arrays import Floats
-from rtrecog.errors import UserError
+from rtrecog.arrays import Floats, Integers
 from rtrecog.features.describer import Describer
+from rtrecog.model.calibration import Calibration
 from rtrecog.model.finder import Finder
-from rtrecog.model.verifier import Verifier
+from rtrecog.model.matcher import Matcher
 from rtrecog.model.whitening import Whitening
 from rtrecog.results import Match, Verdict
-from rtrecog.settings.recognition import MatchingSettings, TrainingSettings
-from rtrecog.storage.archive import read_archive, write_archive
+from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.subspace.manifold import angle_on_manifold
-from rtrecog.subspace.references import References
-from rtrecog.subspace.window import SlidingWindow
 
 SHORTLIST = 5
-CONFUSABLE = 0.7  # the mean cosine between two objects' nearest views, above which they get mixed up
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +24,7 @@ class Poses:
 
     views: Floats
     angles: Floats
-    owners: Floats
+    owners: Integers
 
     def angle(self, index: int, vector: Floats) -> float | None:
         start, end = np.searchsorted(self.owners, [index, index + 1])
@@ -42,91 +36,57 @@ class Poses:
 @dataclass(frozen=True, eq=False)
 class Model:
     names: list[str]
+    unwanted: int
+    """How many of the matcher's classes, after the objects, are things that must never be named."""
     describer: Describer
-    matching: MatchingSettings
     training: TrainingSettings
+    calibration: Calibration
     whitening: Whitening
-    references: References
-    verifier: Verifier
+    matcher: Matcher
     finder: Finder
     poses: Poses
+    twins: Integers
+    """(pairs, 2): an object, and another that it is easily confused with; the nearest pairs first."""
+
+    @cached_property
+    def indices(self) -> dict[str, int]:
+        return {name: index for index, name in enumerate(self.names)}
 
     def judge(self, features: Floats, strictness: float = 0.5) -> Verdict:
         """The verdict on one set of views, (n, d) from the describer."""
         vectors = self.whitening(features)
-        return self.verdict(self._similarities(vectors), vectors, strictness)
+        return self.verdict(self.matcher.energies(vectors), strictness, vectors[-1])
 
-    def similarities(self, features: Floats) -> Floats:
-        """(objects,): the matcher's S[t] for one set of views."""
-        return self._similarities(self.whitening(features))
+    def energies(self, features: Floats) -> Floats:
+        """(objects,): what ranks the objects for one set of views."""
+        return self.matcher.energies(self.whitening(features))[: len(self.names)]
 
-    def window(self, size: int) -> SlidingWindow:
-        return SlidingWindow(self.references, size, self.matching.input_dim, self.matching.n_angles)
-
-    def verdict(
-        self, similarities: Floats, vectors: Floats, strictness: float, searched: bool = False
-    ) -> Verdict:
-        """The matcher's `similarities` rank the objects; the whitened `vectors`, newest last, verify them."""
-        shortlist = np.argsort(-similarities, kind="stable")[:SHORTLIST]
-        near, scores = self.verifier.verify(vectors, shortlist, searched)
-        # Angles weigh a stray view as much as the rest; the nearest views settle a close race.
-        order = np.argsort(-(similarities[shortlist] + near), kind="stable")
-        best, *others = (Match(self.names[shortlist[place]], float(scores[place])) for place in order)
-        known = best.score >= strictness
+    def verdict(self, energies: Floats, strictness: float, newest: Floats | None = None) -> Verdict:
+        """From the matcher's energies alone. The `newest` whitened view gives a known object's angle."""
+        shortlist = np.argsort(-energies[: len(self.names)], kind="stable")[:SHORTLIST]
+        own, best = energies[shortlist], int(shortlist[0])
+        rivals = np.full(len(own), energies.max())
+        rivals[0] = np.delete(energies, best).max()
+        # Whatever is not first shares in the score only as far as it comes up to the first.
+        scores = self.calibration.scores(own, rivals) * np.minimum(1, own / (rivals + 1e-12)) ** 2
+        vetoed = energies[len(self.names) :][: self.unwanted].max(initial=0) >= own[0]
+        matches = tuple(
+            Match(self.names[index], 0.0 if vetoed else float(score))
+            for index, score in zip(shortlist, scores, strict=True)
+        )
+        known = matches[0].score >= strictness and not vetoed
         return Verdict(
             state="known" if known else "unknown",
-            best=best.name,
-            score=best.score,
-            matches=(best, *sorted(others, key=lambda match: -match.score)),
-            angle=self.poses.angle(shortlist[order[0]], vectors[-1]) if known else None,
+            best=matches[0].name,
+            score=matches[0].score,
+            matches=matches,
+            angle=self.poses.angle(best, newest) if known and newest is not None else None,
         )
+
+    def strength(self, energies: Floats) -> float:
+        """The score that the strongest class would get, were it an object."""
+        return float(self.calibration.scores(*np.sort(energies)[:-3:-1, None])[0])
 
     def lookalikes(self, name: str) -> list[str]:
         """The other objects that this one is easily confused with, the nearest first."""
-        cosines = self.verifier.views_of(self.names.index(name)) @ self.verifier.views.T
-        near = np.maximum.reduceat(cosines, self.verifier.edges[:-1], axis=1).mean(axis=0)
-        return [self.names[i] for i in np.argsort(-near) if near[i] > CONFUSABLE and self.names[i] != name]
-
-    def save(self, path: Path) -> None:
-        manifest = {
-            "names": self.names,
-            "features": self.describer.kind,
-            "matching": self.matching.model_dump(),
-            "training": self.training.model_dump(),
-        }
-        parts = {
-            "network": {"onnx": np.frombuffer(self.describer.network, np.uint8)},
-            "whitening": vars(self.whitening),
-            "references": self.references.to_arrays(),
-            "verifier": vars(self.verifier),
-            "finder_whitening": vars(self.finder.whitening),
-            "finder": {"prototypes": self.finder.prototypes, "negatives": self.finder.negatives},
-            "poses": vars(self.poses),
-        }
-        arrays = {f"{part}.{key}": array for part, named in parts.items() for key, array in named.items()}
-        write_archive(path, manifest, arrays)
-
-    @classmethod
-    def load(cls, path: str | PathLike[str]) -> "Model":
-        manifest, arrays = read_archive(Path(path))
-        try:
-            return cls(
-                manifest["names"],
-                Describer(manifest["features"], arrays["network.onnx"].tobytes()),
-                MatchingSettings(**manifest["matching"]),
-                TrainingSettings(**manifest["training"]),
-                Whitening(**_part(arrays, "whitening")),
-                References.from_arrays(_part(arrays, "references")),
-                Verifier(**_part(arrays, "verifier")),
-                Finder(Whitening(**_part(arrays, "finder_whitening")), **_part(arrays, "finder")),
-                Poses(**_part(arrays, "poses")),
-            )
-        except (KeyError, TypeError, ValueError) as error:
-            raise UserError(f"{path} is not a whole model. Move it away and run `rtrecog train`.") from error
-
-    def _similarities(self, vectors: Floats) -> Floats:
-        return self.references.similarities(vectors, self.matching.input_dim, self.matching.n_angles)
-
-
-def _part(arrays: Mapping[str, Floats], part: str) -> dict[str, Floats]:
-    return {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{part}.")}
+        return [self.names[other] for other in self.twins[self.twins[:, 0] == self.indices[name], 1]]

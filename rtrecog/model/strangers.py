@@ -11,14 +11,14 @@ from rtrecog.views import View
 
 
 def stranger(rng: Generator) -> View:
-    mask = _outline(rng)
+    mask = blob(rng)
     surface = clutter(SIDE, rng, shapes=int(50 * rng.random() * rng.random()), vividness=0.9)
     roundness = cv2.GaussianBlur(mask, (0, 0), 9).astype(np.float32) * (0.8 / 255) + 0.25
     surface = cv2.multiply(surface, cv2.merge([roundness] * 3), dtype=cv2.CV_8U)
     return View(paste(surface, mask, clutter(SIDE, rng, shapes=0)), mask)
 
 
-def _outline(rng: Generator) -> Mask:
+def blob(rng: Generator) -> Mask:
     """A box, a hexagon or a blob."""
     angles = np.linspace(0, 2 * np.pi, rng.choice([4, 4, 6, 40, 40]), endpoint=False) + np.pi / 4
     radii = 1 + sum(rng.normal(0, 0.25 / k) * np.cos(k * angles + rng.uniform(0, 7)) for k in range(2, 6))

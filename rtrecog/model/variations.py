@@ -17,13 +17,13 @@ def vary(crop: Crop, rng: Generator, scenes: Sequence[Image] = (), turn: float =
     """One random variation, tilted about `turn` degrees."""
     side = len(crop.image)
     image, mask = _warped(crop, _random_pose(side, rng, turn))
-    if mask is not None and rng.random() < 0.9:
-        behind = background(side, rng, scenes)
-        held = rng.random() < 0.65
+    if rng.random() < 0.9:
+        behind = _shadowed(background(side, rng, scenes), mask, rng)
+        held = rng.random() < 0.4
         skin, grip = _skin(rng), rng.choice([1, -1], p=[0.75, 0.25])
         if held:
             _draw_limb(behind, rng, skin, grip, thickness=0.32, reach=1)
-        image = paste(image, mask, behind)
+        image = paste(image, _feathered(mask), behind)
         for _ in range(rng.integers(1, 3) if held else 0):
             _draw_limb(image, rng, skin, grip, thickness=0.15, reach=0.8)
     return Crop(_soften(_relight(image, rng), rng), mask)
@@ -40,9 +40,11 @@ def paste(image: Image, mask: Mask, behind: Image) -> Image:
 
 
 def background(side: int, rng: Generator, scenes: Sequence[Image] = ()) -> Image:
-    """A part of one of the user's scenes, or made-up clutter."""
-    if scenes and rng.random() < 0.3:
+    """A part of one of the user's scenes, or a made-up surface, or made-up clutter."""
+    if scenes and rng.random() < 0.25:
         return part_of(scenes[int(rng.integers(len(scenes)))], side, rng)
+    if rng.random() < 0.5:
+        return surface(side, rng)
     return clutter(side, rng, shapes=int(rng.integers(40)), vividness=rng.uniform(0.1, 0.8))
 
 
@@ -73,14 +75,37 @@ def clutter(side: int, rng: Generator, shapes: int, vividness: float = 0.35) -> 
     return cv2.multiply(cv2.GaussianBlur(image, (3, 3), 0), cv2.merge([mottle] * 3), dtype=cv2.CV_8U)
 
 
+def surface(side: int, rng: Generator) -> Image:
+    """One colour, with grain at every scale: from paper to concrete."""
+    sizes = np.outer([4, 12, 32, 96], rng.uniform(0.5, 1.5, 2)).astype(int)
+    grain = sum(
+        cv2.resize(rng.standard_normal((rows, columns), np.float32), (side, side))
+        for rows, columns in sizes.tolist()
+    )
+    colour = rng.uniform(25, 245) * np.exp(rng.laplace(0, 0.12, 3))
+    shade = 1 + 0.2 * rng.random() ** 2 * np.asarray(grain)
+    return np.asarray(cv2.convertScaleAbs(cv2.merge([shade * np.float32(level) for level in colour])))
+
+
+def _shadowed(behind: Image, mask: Mask, rng: Generator) -> Image:
+    cast = cv2.blur(np.roll(mask, rng.integers(-8, 9, 2), (0, 1)), (9, 9))
+    light = cv2.convertScaleAbs(cast, alpha=-rng.uniform(0, 0.5), beta=255)
+    return cv2.multiply(behind, cv2.merge([light] * 3), scale=1 / 255)
+
+
+def _feathered(mask: Mask) -> Mask:
+    """Without the outermost pixels, which are partly the old background."""
+    return cv2.blur(cv2.erode(mask, np.ones((3, 3), np.uint8)), (3, 3))
+
+
 def _warped(crop: Crop, warp: Floats) -> Crop:
     size = crop.image.shape[:2]
     image = cv2.warpAffine(crop.image, warp, size, borderMode=cv2.BORDER_REFLECT)
-    return Crop(image, None if crop.mask is None else cv2.warpAffine(crop.mask, warp, size))
+    return Crop(image, cv2.warpAffine(crop.mask, warp, size))
 
 
 def _random_pose(side: int, rng: Generator, turn: float) -> Floats:
-    tilt = rng.normal(turn, 11)
+    tilt = rng.laplace(turn, 13)
     linear = cv2.getRotationMatrix2D((0, 0), tilt, np.exp(rng.normal(0, 0.1)))[:, :2]
     linear = linear @ (np.eye(2) + rng.normal(0, 0.045, (2, 2)))
     middle = np.full(2, side / 2)
@@ -106,8 +131,10 @@ def _draw_limb(image: Image, rng: Generator, skin: Floats, grip: int, thickness:
 
 
 def _relight(image: Image, rng: Generator) -> Image:
-    gain = np.exp(rng.normal(-0.1, 0.22) + rng.normal(0, 0.07, 3))
-    levels = np.linspace(0, 1, 256)[:, None, None] ** np.exp(rng.normal(0, 0.16))
+    """From a dim room to burnt-out sunlight, under a warm lamp or a blue sky."""
+    warmth = rng.normal(0, 0.1) * np.array([-1, 0, 1])
+    gain = np.exp(rng.laplace(0, 0.42) + warmth + rng.normal(0, 0.04, 3))
+    levels = np.linspace(0, 1, 256)[:, None, None] ** np.exp(rng.normal(0, 0.25))
     image = cv2.LUT(image, np.clip(255 * levels * gain, 0, 255).astype(np.uint8))
     slope = cv2.resize(np.exp(rng.normal(0, 0.1, (2, 2)).astype(np.float32)), image.shape[:2])
     return cv2.multiply(image, cv2.merge([slope] * 3), dtype=cv2.CV_8U)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtrecog.arrays import Floats, unit
+from rtrecog.arrays import Floats, spread, unit
+from rtrecog.subspace.bases import Dimension, principal_axes
 
-POSE_SHARE = 0.35  # how much a change of pose counts as noise, beside a change of light or background
-REGULARISATION = 0.2
+DIMENSIONS = 448
+POSE_SHARE = 1.5  # how much a change of pose counts as noise, beside a change of light or background
+REGULARISATION = 0.4
 STRANGERS_AS_OBJECTS = 5  # their weight in the mean, which a gallery of one could not give
-MOST_ROWS = 8000  # more hardly change a scatter matrix
+MOST_VIEWS, MOST_VARIATIONS = 1000, 8000  # more hardly change a scatter matrix
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,35 +26,34 @@ class Whitening:
         return unit(flat).reshape(*vectors.shape[:-1], self.axes.shape[1])
 
 
-def fit_whitening(objects: Sequence[Floats], strangers: Floats, dimensions: int) -> Whitening:
+def fit_whitening(objects: Sequence[Sequence[Floats]], strangers: Floats, scenes: Floats) -> Whitening:
     """Keep the directions in which views differ most from each other, relative to their own variations.
 
-    `objects` holds (views, variations, d) for each capture; `strangers` is one more such array.
+    Each object has an array (views, variations, d) for each capture; `strangers` is one more such array.
     """
-    from scipy.linalg import eigh
+    from scipy.linalg import cholesky, solve_triangular
 
-    rows = max(1, MOST_ROWS // len(objects))
-    sampled = [_thinned(views, max(2, rows // views.shape[1])) for views in objects]
-    everything = [*sampled, strangers.astype(np.float32)]
-    centres = [views.mean(axis=1) for views in everything]
-    *own, foreign = (views.mean(axis=0) for views in centres)
-    mean = np.average([*own, foreign], axis=0, weights=[1] * len(own) + [STRANGERS_AS_OBJECTS])
+    share = max(2, MOST_VIEWS // len(objects))
+    sampled = [spread([view for capture in captures for view in capture], share) for captures in objects]
+    everything = [*sampled, list(strangers)]
+    centres = [np.array([view.mean(axis=0, dtype=np.float32) for view in views]) for views in everything]
+    middles = [views.mean(axis=0) for views in centres]
+    mean = np.average(middles, axis=0, weights=[1] * len(objects) + [STRANGERS_AS_OBJECTS]).astype(np.float32)
 
-    noise = _scatter([views - centre[:, None] for views, centre in zip(everything, centres, strict=True)])
-    poses = [views - middle for views, middle in zip(centres, own, strict=False)]
-    noise += POSE_SHARE * _scatter([*poses, np.zeros_like(centres[-1])])
-    noise[np.diag_indices_from(noise)] += REGULARISATION * noise.diagonal().mean() + 1e-12
-    length = len(mean)
-    strongest = [max(0, length - dimensions), length - 1]
-    _, axes = eigh(_scatter([views - mean for views in centres]), noise, subset_by_index=strongest)
-    return Whitening(mean.astype(np.float32), np.ascontiguousarray(axes, np.float32))
+    kept = max(2, MOST_VARIATIONS // sum(map(len, centres)))
+    changes = [
+        view[:kept] - centre
+        for views, own in zip(everything, centres, strict=True)
+        for view, centre in zip(views, own, strict=True)
+    ]
+    poses = np.concatenate([views - middle for views, middle in zip(centres[:-1], middles, strict=False)])
+    pose_weight = POSE_SHARE * sum(map(len, changes)) / sum(map(len, centres))
+    rows = np.concatenate([*changes, poses * pose_weight**0.5], dtype=np.float32)
+    noise = rows.T @ rows
+    noise[np.diag_indices_from(noise)] += REGULARISATION * noise.diagonal().mean() + 1e-9
 
-
-def _thinned(views: Floats, most: int) -> Floats:
-    kept = np.unique(np.arange(most) * len(views) // most)
-    return np.asarray(views[kept], np.float32)
-
-
-def _scatter(groups: Sequence[Floats]) -> Floats:
-    rows = np.concatenate([group.reshape(-1, group.shape[-1]) for group in groups], dtype=np.float32)
-    return np.asarray(rows.T @ rows / len(rows))
+    lower = cholesky(noise, lower=True, overwrite_a=True, check_finite=False)
+    offsets = (np.concatenate([*centres, scenes], dtype=np.float32) - mean).T
+    _, axes = principal_axes(solve_triangular(lower, offsets, lower=True).T, Dimension(DIMENSIONS, 1e-6))
+    back = solve_triangular(lower, axes.T.astype(np.float32), lower=True, trans="T")
+    return Whitening(mean, np.ascontiguousarray(back, np.float32))

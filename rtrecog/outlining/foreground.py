@@ -23,6 +23,11 @@ def exposure_gain(image: Image, empty: Image) -> Floats:
     return np.asarray(np.sort(ratios, axis=0)[len(ratios) // 2])
 
 
+def evened(image: Image, empty: Image) -> Image:
+    """As it would have looked at the other's exposure."""
+    return cv2.transform(image, np.diag(1 / exposure_gain(image, empty)))
+
+
 def foreground_mask(image: Image, empty: Image) -> Mask:
     """The things in `image` that `empty` lacks, filled in; shadows and changes of exposure do not count."""
     expected = cv2.transform(empty, np.diag(exposure_gain(image, empty)))

@@ -90,8 +90,27 @@ def region(roi: tuple[int, int, int, int] | None, whole: Box) -> Box:
     return part
 
 
-def bell(whole: Box, place: Box) -> Floats:
-    """Weights over `whole`: 1 at the centre of `place`, falling to about a tenth at its sides."""
-    y, x = np.ogrid[: whole.height, : whole.width]
-    across, down = (x - place.centre[0]) / place.width, (y - place.centre[1]) / place.height
-    return np.asarray(np.exp(-9 * (across**2 + down**2)), np.float32)
+def box_within(box: Box, whole: Box) -> Box:
+    """The part of a picture that the user pointed at."""
+    part = box.within(whole)
+    if min(part.width, part.height) < 4:
+        raise UserError(
+            f"The box {','.join(map(str, box))} holds next to nothing of a {whole.width}×{whole.height} "
+            "picture. Give --box as X,Y,W,H in its pixels."
+        )
+    return part
+
+
+def filled(picture: Image, box: Box) -> Mask:
+    """A mask of the picture's size that covers the box."""
+    mask = np.zeros(picture.shape[:2], np.uint8)
+    mask[box.within(Box.of(picture)).slices] = 255
+    return mask
+
+
+def bell(shape: tuple[int, int], place: Box, whole: Box) -> Floats:
+    """Weights on a grid over `whole`: 1 at the centre of `place`, falling to about a tenth at its sides."""
+    y, x = (np.arange(0.5, cells) / cells for cells in shape)
+    across = (x * whole.width - place.centre[0]) / place.width
+    down = (y * whole.height - place.centre[1]) / place.height
+    return np.asarray(np.exp(-9 * (across**2 + down[:, None] ** 2)), np.float32)

@@ -1,74 +1,60 @@
 """What the camera saw before the object came: an empty bench, or a person."""
 
 from collections.abc import Sequence
-from functools import reduce
+from functools import cached_property, reduce
 from itertools import pairwise
 
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Image, Mask
-from rtrecog.boxes import Box
-from rtrecog.outlining.colours import UNSEEN, colour_codes, count_colours, density
-from rtrecog.outlining.foreground import NOISE, difference, exposure_gain, foreground_mask
-from rtrecog.outlining.masks import as_mask, bell, box_of, disc, fitted, main_part, share, solid
+from rtrecog.arrays import Floats, Image, Mask, spread
+from rtrecog.features.cells import Cells
+from rtrecog.features.describer import Describer
+from rtrecog.outlining.following import outline_of
+from rtrecog.outlining.foreground import NOISE, difference, evened, exposure_gain, foreground_mask
+from rtrecog.outlining.masks import as_mask, box_of, disc, fitted, main_part, resized_mask, share, solid
 
 GLANCE, CLOSE = 160, 320  # pixels along the longer side, for following an object and for outlining it
 LONGEST_SIDE = 800  # of the frames that views are cut from
 SAMPLES = 8
 LEAST_OBJECT = 0.002  # share of the picture
+NOVEL = 0.4  # how far short of 1 a cell's best cosine with the scene's falls, if it shows something new
 
 
 class Scene:
-    def __init__(self, frames: Sequence[Image]) -> None:
-        self.frames = spread(frames, SAMPLES)
-        self.glances = [fitted(frame, GLANCE) for frame in self.frames]
+    def __init__(self, frames: Sequence[Image], describer: Describer) -> None:
+        self.frames, self.describer = spread(frames, SAMPLES), describer
+        self._glances = [fitted(frame, GLANCE) for frame in self.frames]
         self._empty = np.median([fitted(frame, CLOSE) for frame in self.frames], axis=0).astype(np.uint8)
-        self.empty = np.median(self.glances, axis=0).astype(np.uint8)
-        spreads = (difference(self.evened(glance), self.empty) for glance in self.glances)
-        self.moving = cv2.medianBlur(as_mask(reduce(np.maximum, spreads) > NOISE), 3)
-        self.still = share(self.moving) < LEAST_OBJECT
-        self.middle = bell(Box.of(self.empty), Box.of(self.empty).grown(0.85))
-        weights = self.middle + 0.1 + 0.5 * (self.moving > 0)
-        self.colours = density(
-            np.sum([count_colours(colour_codes(g), weights) for g in self.glances], axis=0)
-        )
+        self.empty = np.median(self._glances, axis=0).astype(np.uint8)
+        spreads = (difference(evened(glance, self.empty), self.empty) for glance in self._glances)
+        self._moving = cv2.medianBlur(as_mask(reduce(np.maximum, spreads) > NOISE), 3)
+        self.still = share(self._moving) < LEAST_OBJECT
 
     @property
     def spinning(self) -> bool:
         """Whether all that moves is one flat patch that never rests, as a patterned platter does."""
-        box = box_of(self.moving)
-        steps = [share(difference(*pair) > NOISE) for pair in pairwise(self.glances)]
-        return box.width > 1.5 * box.height and min(steps, default=0) > 0.2 * share(self.moving)
+        box = box_of(self._moving)
+        steps = [share(difference(*pair) > NOISE) for pair in pairwise(self._glances)]
+        flat = box.width > 2 * box.height and box.y + box.height / 2 > len(self._moving) / 2
+        return flat and min(steps, default=0) > 0.2 * share(self._moving)
 
     def examples(self) -> list[Image]:
         return spread(self.frames, 1 if self.still else 6)
 
-    def evened(self, glance: Image) -> Image:
-        """As it would have looked at the scene's exposure."""
-        return cv2.transform(glance, np.diag(1 / exposure_gain(glance, self.empty)))
+    @cached_property
+    def cells(self) -> Floats:
+        return np.concatenate([self.describer.cells(frame).flat for frame in self.examples()])
 
-    def change(self, evened: Image) -> Mask:
-        """How far each pixel is from the nearest thing that the scene showed there."""
-        samples = [self.empty] if self.still else self.glances
-        return reduce(np.minimum, (difference(evened, sample) for sample in samples))
+    def novelty(self, cells: Cells) -> Floats:
+        """(rows, columns): how unlike anything in the scene each cell is."""
+        return 1 - cells.likeness(self.cells)
 
-    def novelty(self, glance: Image) -> float:
-        """How much of the middle of the picture has changed to colours that the scene lacked."""
-        evened = self.evened(glance)
-        return self._changed_share(evened, self.colours[colour_codes(evened)] < 5 * UNSEEN)
-
-    def prominence(self, glance: Image) -> float:
-        """The same for colours that have grown far commoner, as when an object is coloured like its scene."""
-        evened = self.evened(glance)
-        codes = colour_codes(evened)
-        now = density(count_colours(codes, self.middle + 0.1))
-        return self._changed_share(evened, now[codes] > 4 * self.colours[codes])
-
-    def _changed_share(self, evened: Image, counted: Floats) -> float:
-        changed = as_mask((self.change(evened) > NOISE) & counted)
-        patches = cv2.medianBlur(changed, 5)  # a person's moving edges make only specks and lines
-        return float(self.middle[patches > 0].sum() / self.middle.sum())
+    def lacks(self, image: Image, mask: Mask) -> bool:
+        """Whether what the mask covers is new, and not a thing of the scene's that has moved or turned."""
+        cells = self.describer.cells(image)
+        covered = cells.covered(mask)
+        return bool(np.percentile(self.novelty(cells)[covered >= 0.6 * covered.max()], 70) > NOVEL)
 
     def newcomer(self, picture: Image) -> Mask:
         """The main thing that was not there before, in a picture of size GLANCE or CLOSE."""
@@ -76,14 +62,29 @@ class Scene:
         mask = main_part(foreground_mask(picture, empty))
         return solid(mask, 2) if share(mask) >= LEAST_OBJECT else np.zeros_like(mask)
 
-    def closely(self, picture: Image) -> Mask:
-        """The newcomer in a picture of size CLOSE, less any gap that the scene shows through."""
+    def outline_all(self, images: Sequence[Image]) -> list[Mask]:
+        """The newcomer in each frame, closely, and without a patterned platter that has turned with it."""
+        masks = [self._closely(fitted(image, CLOSE)) for image in images]
+        sampled = spread(list(zip(images, masks, strict=True)), 3)
+        if all(share(self._only_new(image, mask)) > 0.7 * share(mask) for image, mask in sampled):
+            return masks
+        return [self._only_new(image, mask) for image, mask in zip(images, masks, strict=True)]
+
+    def _closely(self, picture: Image) -> Mask:
+        """Less any gap that the scene shows through, and the outermost pixels, which are partly bench."""
         mask = self.newcomer(picture)
         expected = cv2.transform(self._empty, np.diag(exposure_gain(picture, self._empty)))
         same: Mask = as_mask(difference(picture, expected) < 0.6 * NOISE) & mask
         gaps: Mask = cv2.morphologyEx(same, cv2.MORPH_OPEN, disc(3))
         # Any more than this is an object of the bench's own colour.
-        return mask & ~gaps if share(gaps) < 0.15 * share(mask) else mask
+        mask = cv2.subtract(mask, gaps) if share(gaps) < 0.15 * share(mask) else mask
+        inner = cv2.erode(mask, disc(1))
+        return inner if share(inner) > 0.75 * share(mask) else mask  # a thin object cannot spare them
+
+    def _only_new(self, image: Image, mask: Mask) -> Mask:
+        novelty = self.novelty(self.describer.cells(image))
+        edge = min(NOVEL, 0.6 * novelty.max())
+        return mask & resized_mask(outline_of(image, (novelty - edge) / (novelty.max() - edge + 1e-6)), mask)
 
 
 def outlined_only_in(picture: Image, other: Image, mask: Mask) -> bool:
@@ -91,9 +92,3 @@ def outlined_only_in(picture: Image, other: Image, mask: Mask) -> bool:
     outline = cv2.morphologyEx(mask, cv2.MORPH_GRADIENT, disc(1)) > 0
     here, there = (cv2.morphologyEx(p, cv2.MORPH_GRADIENT, disc(1))[outline].sum() for p in (picture, other))
     return bool(here > 2.5 * there)
-
-
-def spread(frames: Sequence[Image], count: int) -> list[Image]:
-    """Up to `count` of the frames, evenly spaced."""
-    count = min(count, len(frames))
-    return [frames[int((index + 0.5) * len(frames) / count)] for index in range(count)]

@@ -1,130 +1,142 @@
 """Choosing where to look in a frame: at outlines, where objects were, and where a search points."""
 
-from collections.abc import Sequence
-from itertools import cycle
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from rtrecog.arrays import Image
 from rtrecog.boxes import Box
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
-from rtrecog.outlining.foreground import changed_share
-from rtrecog.recognition.observing import Observation, Picture, observe_near, observe_outline, observe_whole
-from rtrecog.recognition.search import LEVELS, propose
+from rtrecog.recognition.observing import (
+    Observation,
+    Picture,
+    observe_near,
+    observe_outline,
+    observe_whole,
+    same_thing,
+)
+from rtrecog.recognition.searching import Searcher
 from rtrecog.recognition.steadiness import holding_score
 from rtrecog.settings.recognition import RecognitionSettings
 
 MOST_OUTLINES = 12
 FRAGMENT = 300  # pixels of the small picture; with a person in view, a smaller outline is a bit of them
-PROPOSALS = 2
 CALM_AFTER = 0.3  # seconds without an intruder
-LEISURELY = 0.45  # seconds between searches that are not urgent
-STILL = 0.002
+CARRIED_LOOKS, CARRYING_FIT = 3, 0.85  # a named thing goes by its pixels alone, while they correlate so well
+SAME_PLACE = 0.5  # overlap
 
 
 class Locator:
     def __init__(self, settings: RecognitionSettings, empty: Picture, time: float) -> None:
         self.settings = settings
+        self.searcher = Searcher()
         self.searching = settings.locate == "search"
         """Outlines cannot be trusted to be objects, so strangers go unreported."""
         self._background = Background(empty.small, time)
-        self._levels = cycle(LEVELS)
-        self._intruded_at = self._searched_at = float("-inf")
-        self._searched: Image | None = None
-        self._searches_owed = self._sweeps_owed = 0
-        self.sweep()
-
-    def sweep(self) -> None:
-        """Search the whole picture at every size soon, for objects that pass for background."""
-        self._sweeps_owed = len(LEVELS)
+        self._foreground: Foreground | None = None
+        self._intruded_at = float("-inf")
 
     def look(
         self, model: Model, picture: Picture, time: float, earlier: Sequence[Observation]
     ) -> list[Observation]:
         """One observation for each object in view. `earlier` holds the latest of each that is followed."""
-        seen = [observation for observation in earlier if observation.holds_in(picture)]
         if self.settings.locate == "whole":
-            return seen or [observe_whole(model, picture)]
-        foreground = None if self.settings.locate == "search" else self._foreground(picture, time)
-        if foreground is not None:
-            seen = self._with_outlines(model, picture, foreground, seen)
+            return [o for o in earlier if o.holds_in(picture)] or [observe_whole(model, picture)]
+        self._foreground = None if self.settings.locate == "search" else self._examine(picture, time)
+        carried = {before: now for before in earlier if (now := self._carried(before, picture))}
+        outlines = list(self._outlined(model, picture, list(carried.values())))
         if self.settings.locate == "background":
-            return seen
+            return outlines
+        seen = outlines + [
+            o for o in carried.values() if self._plausible(o) and not self._explained(o.box, outlines)
+        ]
+        lost = False
         for before in earlier:
-            if before.outlined and foreground and foreground.is_clear(before.box.scaled(picture.scale)):
-                continue
-            if self._plausible(before) and before not in seen and not self._explained(before.box, seen):
-                seen += self._if_plausible(observe_near(model, picture, before.box))
+            if before not in carried and self._plausible(before):
+                found = self._followed(model, picture, before, seen)
+                seen += [observation for observation in found if observation not in seen]
+                lost |= not found
         # What stands unchanged on the bench does not explain a hand that is reaching in.
         in_hand = any(self._plausible(observation) for observation in seen if observation not in earlier)
-        if self._search_is_due(picture, time, urgent=self.searching and not in_hand):
-            for box in self._proposals(model, picture, foreground, seen):
-                seen += self._if_plausible(observe_near(model, picture, box))
+        if self.searcher.is_due(picture, time, urgent=lost or (self.searching and not in_hand)):
+            taken = [o.box for o in seen if self._named(o) or not o.outlined]
+            where = self._foreground.mask if self._foreground and not lost else None
+            found = list(self.searcher.search(model, picture, where, taken))
+            seen += [o for o in found if self._plausible(o) and not self._overrules(o, outlines)]
         return self._distinct(seen)
 
-    def _foreground(self, picture: Picture, time: float) -> Foreground:
+    def has_gone(self, before: Observation, picture: Picture) -> bool:
+        """Whether it stood free, plain to see, and its place is now as the empty scene is."""
+        clear = self._foreground is not None and self._foreground.is_clear(picture.small_box(before.box))
+        return clear and before.outlined and self._named(before) and not self.searching
+
+    def _examine(self, picture: Picture, time: float) -> Foreground:
         foreground = self._background.update(picture.small, time)
         if foreground.relearnt:
-            self.sweep()
+            self.searcher.sweep()
         if foreground.intruded and self.settings.locate == "auto":
             self._intruded_at = time
         self.searching = time - self._intruded_at < CALM_AFTER
         return foreground
 
-    def _with_outlines(
-        self, model: Model, picture: Picture, foreground: Foreground, unchanged: list[Observation]
+    def _carried(self, before: Observation, picture: Picture) -> Observation | None:
+        """The earlier observation, where it still holds without the network."""
+        if before.holds_in(picture):
+            return before
+        if self._named(before) and before.carried < CARRIED_LOOKS:
+            box, fit = before.moved_in(picture)
+            if fit > CARRYING_FIT:
+                return replace(before, box=box, carried=before.carried + 1)
+        return None
+
+    def _outlined(self, model: Model, picture: Picture, carried: list[Observation]) -> Iterator[Observation]:
+        if self._foreground is None:
+            return
+        for outline in self._foreground.outlines[:MOST_OUTLINES]:
+            box = outline.scaled(1 / picture.scale).within(picture.box)
+            if same := next((o for o in carried if o.outlined and o.box.overlap(box) > 0.8), None):
+                yield same
+            elif self.searching and (
+                outline.area < FRAGMENT or any(o.box.covers(box) > 0.6 for o in carried if self._named(o))
+            ):
+                continue
+            elif box.area:
+                yield observe_outline(model, picture, box, self._foreground.mask[outline.slices])
+
+    def _followed(
+        self, model: Model, picture: Picture, before: Observation, seen: list[Observation]
     ) -> list[Observation]:
-        seen = [before for before in unchanged if not before.outlined or self._plausible(before)]
-        for outline in foreground.outlines[:MOST_OUTLINES]:
-            box = outline.scaled(1 / picture.scale)
-            same = next((o for o in unchanged if o.outlined and o.box.overlap(box) > 0.8), None)
-            if same is None and (not self.searching or outline.area > FRAGMENT):
-                same = observe_outline(model, picture, outline, foreground.mask)
-            if same is not None and same not in seen:
-                seen.append(same)
-        return seen
-
-    def _search_is_due(self, picture: Picture, time: float, urgent: bool) -> bool:
-        """Each change of the picture earns one search at every size."""
-        if self._searched is None or changed_share(picture.small, self._searched) > STILL:
-            self._searches_owed, self._searched = len(LEVELS), picture.small
-        ready = urgent or time - self._searched_at > LEISURELY
-        due = self._sweeps_owed > 0 or (self._searches_owed > 0 and ready)
-        if due:
-            self._searches_owed, self._searched_at = max(0, self._searches_owed - 1), time
-        return due
-
-    def _proposals(
-        self, model: Model, picture: Picture, foreground: Foreground | None, seen: list[Observation]
-    ) -> list[Box]:
-        where = None if foreground is None or self._sweeps_owed else foreground.mask
-        self._sweeps_owed = max(0, self._sweeps_owed - 1)
-        taken = [observation.box for observation in seen if self._plausible(observation)]
-        return propose(model, picture, next(self._levels), where, taken, PROPOSALS)
+        """What shows that earlier thing now; nothing if it is lost."""
+        box, fit = before.moved_in(picture)
+        box = box if fit > CARRYING_FIT / 2 else before.box
+        if explaining := [o for o in seen if self._named(o) and o.box.overlap(box) > 0.3]:
+            return explaining
+        if before.best not in model.indices:
+            return []
+        near = observe_near(model, picture, box, model.indices[before.best], self.searcher.surroundings)
+        return [near] if near and self._plausible(near) else []
 
     def _plausible(self, observation: Observation) -> bool:
         return observation.score >= holding_score(self.settings.strictness)
 
-    def _if_plausible(self, observation: Observation) -> list[Observation]:
-        return [observation] if observation.box.area and self._plausible(observation) else []
+    def _named(self, observation: Observation) -> bool:
+        return observation.score >= self.settings.strictness
 
     def _explained(self, box: Box, seen: list[Observation]) -> bool:
-        strictness = self.settings.strictness
-        return any(other.score >= strictness and other.box.overlap(box) > 0.3 for other in seen)
+        return any(self._named(other) and other.box.overlap(box) > 0.3 for other in seen)
+
+    def _overrules(self, found: Observation, outlines: list[Observation]) -> bool:
+        """A clean outline has the last word on its thing, also where that word is "unknown"."""
+        return not self.searching and any(o.box.overlap(found.box) > SAME_PLACE for o in outlines)
 
     def _distinct(self, seen: list[Observation]) -> list[Observation]:
-        """Of the observations of one place, a named outline wins; then a name; then an outline."""
+        """Of the observations of one thing, a named outline wins; then a name; then a clean outline."""
 
         def merit(observation: Observation) -> tuple[bool, bool, float]:
-            return observation.score >= self.settings.strictness, observation.outlined, observation.score
+            certain = observation.outlined and not self.searching
+            return observation.strength >= self.settings.strictness, certain, observation.strength
 
         kept: list[Observation] = []
         for observation in sorted(seen, key=merit, reverse=True):
-            if not any(_one_object(observation, other) for other in kept):
+            if not any(same_thing(observation, other) for other in kept):
                 kept.append(observation)
         return kept
-
-
-def _one_object(first: Observation, second: Observation) -> bool:
-    """A search may find both halves of one object."""
-    halves = first.best == second.best and not (first.outlined and second.outlined)
-    return first.box.covers(second.box) > (0.1 if halves else 0.5)

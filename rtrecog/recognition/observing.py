@@ -1,31 +1,25 @@
-"""Looking at one place in one frame."""
+"""Looking at one place in one picture."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
 
 import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.boxes import Box
-from rtrecog.features.crops import SIDE, Crop, crop_view, cut, shrunk, square_around
+from rtrecog.features.crops import SIDE, Crop, crop_at, cut, place_in, shrunk, square_around, trimmed
 from rtrecog.model.model import Model
 from rtrecog.outlining.foreground import changed_share
-from rtrecog.views import View
+from rtrecog.outlining.masks import box_of
+from rtrecog.outlining.patches import snapped
+from rtrecog.results import Verdict
 
 SMALL_PIXELS = 160 * 120
-IN_PLACE = 0.9  # overlap with the box before, above which a box needs no more refining
+EDGE = 0.25  # of the evidence's peak
+IN_PLACE = 0.8  # overlap of an object's square with the one that was surveyed, above which that one will do
 UNCHANGED = 0.01  # share of an object's pixels
-# Boxes near a given one, as shift across, shift down, width and height, in shares of its own sides.
-NEARBY = np.array(
-    [(x, y, 1, 1) for x, y in product((0, -0.1, 0.1), repeat=2)]
-    + [(x, y, 1, 1) for x, y in ((-0.2, 0), (0.2, 0), (0, -0.2), (0, 0.2))]
-    + [(0, 0, *sides) for sides in product((1, 0.8, 1.2), repeat=2)][1:]
-    + [(0, 0, 0.6, 1), (0, 0, 1, 0.6)],
-    np.float32,
-)
-SIZE_BONUS = 0.06 * np.log(NEARBY[:, 2] * NEARBY[:, 3])  # or a box shrinks onto the object's plainest part
+REACH = 12  # pixels of the small picture that a thing is followed by from one look to the next
 
 
 class Picture:
@@ -44,24 +38,41 @@ class Picture:
             (max(8, round(self.box.width * self.scale)), max(8, round(self.box.height * self.scale))),
         )
 
+    def small_box(self, box: Box) -> Box:
+        return box.scaled(self.scale).within(Box.of(self.small))
+
     def small_at(self, box: Box) -> Image:
-        return self.small[box.scaled(self.scale).within(Box.of(self.small)).slices]
+        return self.small[self.small_box(box).slices]
 
 
 @dataclass(frozen=True, eq=False)
 class Observation:
     box: Box
     crop: Crop
+    features: Floats
     vector: Floats
-    """Whitened."""
+    """The features, whitened."""
     embedded: tuple[Floats, Floats]
     """The vector's projection, ready for a window."""
-    best: str
-    score: float
-    """Of `best`, on this view alone."""
+    energies: Floats
+    verdict: Verdict
+    """On this view alone. Its state means nothing, since no strictness went into it."""
     outlined: bool
     """The place holds some object for certain, whether or not an enrolled one."""
     patch: Image
+    """What the small picture showed there."""
+    strength: float
+    """The score of whatever it is likest, be that an object or a thing that must not be named."""
+    carried: int = 0
+    """How many looks ago it was described, if its box has been moved along since."""
+
+    @property
+    def best(self) -> str:
+        return self.verdict.best
+
+    @property
+    def score(self) -> float:
+        return self.verdict.score
 
     def outdated(self) -> "Observation":
         """The same, but holding in no picture, so that its place is described anew."""
@@ -76,44 +87,82 @@ class Observation:
             and changed_share(patch, self.patch) < UNCHANGED
         )
 
+    def moved_in(self, picture: Picture) -> tuple[Box, float]:
+        """Where nearby its pixels fit best now, and their correlation there."""
+        own = picture.small_box(self.box)
+        area = Box(own.x - REACH, own.y - REACH, own.width + 2 * REACH, own.height + 2 * REACH)
+        area = area.within(Box.of(picture.small))
+        height, width = self.patch.shape[:2]
+        if min(height, width) < 3 or height > area.height or width > area.width:
+            return self.box, 0.0
+        fits = cv2.matchTemplate(picture.small[area.slices], self.patch, cv2.TM_CCOEFF_NORMED)
+        _, fit, _, (x, y) = cv2.minMaxLoc(fits)
+        across, down = (round(shift / picture.scale) for shift in (area.x + x - own.x, area.y + y - own.y))
+        moved = self.box.shifted(across, down).within(picture.box)
+        return (moved, fit) if moved.area else (self.box, 0.0)
 
-def observe_outline(model: Model, picture: Picture, outline: Box, mask: Mask) -> Observation:
-    """`outline` and `mask` are in the small picture."""
-    box = outline.scaled(1 / picture.scale).within(picture.box)
-    square = square_around(box)
-    inner = box.shifted(-square.x, -square.y).scaled(SIDE / square.width).within(Box(0, 0, SIDE, SIDE))
-    own = np.zeros((SIDE, SIDE), np.uint8)
-    own[inner.slices] = cv2.resize(mask[outline.slices], inner[2:])
-    crop = Crop(cut(picture.image, square, (SIDE, SIDE)), own)
+
+def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Observation:
+    """`mask` covers just the box, at any size."""
+    crop = crop_at(picture.image, box, mask)
     return _observation(model, picture, box, crop, model.describer.describe(crop), outlined=True)
 
 
 def observe_whole(model: Model, picture: Picture) -> Observation:
-    crop = crop_view(View(picture.image))
-    return _observation(model, picture, picture.box, crop, model.describer.describe(crop), outlined=True)
+    return observe_outline(model, picture, picture.box, np.full((1, 1), 255, np.uint8))
 
 
-def observe_near(model: Model, picture: Picture, box: Box) -> Observation:
-    """The box near `box` that looks most like an enrolled object."""
+def observe_near(
+    model: Model, picture: Picture, box: Box, index: int, surroundings: Floats
+) -> Observation | None:
+    """Whatever near `box` has cells like that object's, and unlike the `surroundings`."""
     square = square_around(box)
-    crop = Crop(cut(picture.image, square, (SIDE, SIDE)))
-    survey, zoom = model.describer.survey(crop.image), SIDE / square.width
-    sides = np.array(box[2:], np.float32) * zoom
-    sizes = NEARBY[:, 2:] * sides
-    boxes = np.hstack([SIDE / 2 + NEARBY[:, :2] * sides.max() - sizes / 2, sizes])
-    best = boxes[np.argmax(model.finder.rate(survey.sketches(boxes)) + SIZE_BONUS)]
-    found = Box(*(best / zoom).round().astype(int).tolist()).shifted(square.x, square.y)
-    seen = _observation(model, picture, found.within(picture.box), crop, survey.vector(best), outlined=False)
-    return seen if seen.box.overlap(box) > IN_PLACE else seen.outdated()
+    image = cut(picture.image, square, (SIDE, SIDE))
+    survey = model.describer.survey(image)
+    evidence = model.finder.evidence(survey.cells, index, surroundings)
+    if (peak := evidence.max()) < model.calibration.least_lead / 2:
+        return None
+    mask = snapped(survey.image, (evidence / peak - EDGE) / (1 - EDGE))
+    inside = picture.box.shifted(-square.x, -square.y).scaled(len(mask) / square.width).within(Box.of(mask))
+    if not (mask := _only(mask, inside)).any():
+        return None
+    found = box_of(mask).scaled(square.width / len(mask)).shifted(square.x, square.y).within(picture.box)
+    if not found.area:
+        return None
+    if square_around(found).overlap(square) > IN_PLACE:
+        crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
+        return _observation(model, picture, found, crop, survey.vector(mask), outlined=False)
+    crop = crop_at(picture.image, found, trimmed(mask))
+    return _observation(model, picture, found, crop, model.describer.describe(crop), outlined=False)
+
+
+def observe_lead(
+    model: Model, picture: Picture, mask: Mask, index: int, surroundings: Floats
+) -> Observation | None:
+    """A search's patch is often only the most telling part, so the look takes in more."""
+    return observe_near(model, picture, place_in(picture.image, mask).grown(1.15), index, surroundings)
+
+
+def same_thing(first: Observation, second: Observation) -> bool:
+    """A search may find both halves of one object."""
+    halves = first.best == second.best and not (first.outlined and second.outlined)
+    return first.box.covers(second.box) > (0.25 if halves else 0.6)
+
+
+def _only(mask: Mask, box: Box) -> Mask:
+    kept = np.zeros_like(mask)
+    kept[box.slices] = mask[box.slices]
+    return kept
 
 
 def _observation(
     model: Model, picture: Picture, box: Box, crop: Crop, features: Floats, outlined: bool
 ) -> Observation:
     vector = model.whitening(features)
-    embedded = model.references.embed(vector[None])
-    energies = np.vecdot(embedded[1][0], embedded[1][0])  # one view's similarities, but for a common factor
-    verdict = model.verdict(energies, vector[None], strictness=np.inf, searched=not outlined)
+    embedded = model.matcher.references.embed(vector[None])
+    energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.usual
+    verdict = model.verdict(energies, strictness=np.inf)
+    strength = verdict.score or model.strength(energies)
     return Observation(
-        box, crop, vector, embedded, verdict.best, verdict.score, outlined, picture.small_at(box)
+        box, crop, features, vector, embedded, energies, verdict, outlined, picture.small_at(box), strength
     )

@@ -1,159 +1,192 @@
-"""Frames in, names and events out."""
+"""Pictures in, names and events out."""
 
-from collections.abc import Iterator
+import logging
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import count
 from os import PathLike
-from typing import Literal
-
-import numpy as np
+from pathlib import Path
 
 from rtrecog.arrays import Image
 from rtrecog.boxes import Box
 from rtrecog.errors import UserError
+from rtrecog.model.building import Builder
+from rtrecog.model.file import load_model
 from rtrecog.model.model import Model
 from rtrecog.recognition.locating import Locator
-from rtrecog.recognition.observing import Observation, Picture
+from rtrecog.recognition.observing import Picture
+from rtrecog.recognition.photos import features_of_set, look_over
 from rtrecog.recognition.track import Evidence, Track
-from rtrecog.results import Event, FrameResult, Sighting
-from rtrecog.settings.recognition import RecognitionSettings
+from rtrecog.recognition.visits import Change, Visits
+from rtrecog.results import Event, FrameResult, Sighting, Verdict
+from rtrecog.settings.loading import AnySettings, as_settings
+from rtrecog.sources.pictures import AnyPicture, as_view
+from rtrecog.sources.sets import Pictures, pictures_of
+from rtrecog.storage.folder import GalleryFolder
+from rtrecog.storage.locations import locate
 from rtrecog.threads import one_blas_thread
 from rtrecog.views import View
 
+log = logging.getLogger(__name__)
+
 LOOK_EVERY = 0.085  # seconds: about ten looks a second at any frame rate, with room for jitter
 ASSUMED_RATE = 30
+STUCK_AFTER = 3  # frames with one time
 
 
 class Recognizer:
-    """The caller owns the loop and calls `update` with each frame of one camera or recording."""
+    """Names enrolled objects: in a photo (`detect`), a set of pictures (`classify`), or video (`update`).
 
-    def __init__(self, model: Model, settings: RecognitionSettings | None = None) -> None:
-        self.model = model
-        self.settings = settings or RecognitionSettings()
+    A picture is a path, a PIL image, or a uint8 array in OpenCV's order: BGR, BGRA or grey. Threads may
+    share `detect` and `classify`. For `update`, use one recogniser for each camera, from one thread.
+
+    Args:
+        model: A gallery's folder, whose model is first brought up to date, or a model file.
+        settings: A dict such as `{"strictness": 0.7}`, a YAML file's path, or `RecognitionSettings`.
+
+    Raises:
+        UserError: If there is no such model, or a setting is wrong. The message names the remedy.
+    """
+
+    def __init__(self, model: Model | str | PathLike[str], settings: AnySettings = None) -> None:
+        self.model = _as_model(model)
+        self.settings = as_settings(settings).recognition
         self._locator: Locator | None = None
         self._empty: Image | None = None
-        self._tracks: list[Track] = []
-        self._ids = count(1)
+        self._visits = Visits()
         self._region = Box(0, 0, 0, 0)
         self._result = FrameResult(-1, 0.0)
         self._looked_at = float("-inf")
+        self._given_time: float | None = None
+        self._repeats = 0
 
     @classmethod
-    def load(cls, path: str | PathLike[str], settings: RecognitionSettings | None = None) -> "Recognizer":
-        return cls(Model.load(path), settings)
+    def load(cls, path: str | PathLike[str], settings: AnySettings = None) -> "Recognizer":
+        """The same as `Recognizer(path, settings)`."""
+        return cls(path, settings)
 
-    def update(self, frame: Image, time: float | None = None) -> FrameResult:
-        """`frame` is BGR, as OpenCV gives it. `time` is in seconds; without it, frames come 30 a second."""
-        number = self._result.frame + 1
-        time = number / ASSUMED_RATE if time is None else float(time)
-        region, events = self._region_of(frame), list[Event]()
-        self._result = FrameResult(number, time, self._result.objects, (), self._result.searching)
+    def detect(self, picture: AnyPicture) -> FrameResult:
+        """Every enrolled object in a photo, the surest first. The whole photo counts, whatever the `roi`."""
+        photo = as_view(picture)
+        return FrameResult(0, 0.0, self._objects_in(photo, Box.of(photo.image)), image=photo.image)
+
+    def classify(self, pictures: Pictures) -> Verdict:
+        """One verdict on pictures of one thing: a list of them, a single one, or a folder's or clip's path."""
+        with one_blas_thread():
+            likest = [look_over(self.model, photo)[0] for photo in pictures_of(pictures)]
+            return self.model.judge(features_of_set(likest), self.settings.strictness)
+
+    def update(self, frame: AnyPicture, time: float | None = None) -> FrameResult:
+        """Take the next frame of a camera or a recording.
+
+        `time` is in seconds. Without it, or while it does not advance, frames count as 30 a second.
+        """
+        image = as_view(frame).image
+        region, time, changes = self._region_of(image), self._time_of_next(time), list[Change]()
+        self._result = replace(self._result, frame=self._result.frame + 1, time=time, events=(), image=image)
         if region != self._region or time < self._looked_at:
-            events += self.finish()
+            changes += self._visits.end()
             self._region, self._locator = region, None
         if self._locator is None:
-            empty = frame if self._empty is None or self._empty.shape != frame.shape else self._empty
+            empty = image if self._empty is None or self._empty.shape != image.shape else self._empty
             self._locator = Locator(self.settings, Picture(empty[region.slices]), time)
         elif time - self._looked_at < LOOK_EVERY:
             return self._result
         with one_blas_thread():
-            events += self._look(self._locator, Picture(frame[region.slices]), time)
-        self._looked_at = time
-        objects = tuple(self._sighting(track) for track in self._tracks if self._shown(track))
-        self._result = FrameResult(number, time, objects, tuple(events), self._locator.searching)
+            changes += self._look(self._locator, Picture(image[region.slices]), time)
+        self._looked_at, objects = time, tuple(map(self._sighting, self._visits.shown))
+        self._result = replace(
+            self._result, objects=objects, events=self._events(changes), searching=self._locator.searching
+        )
         return self._result
 
+    def update_still(self, photo: AnyPicture) -> FrameResult:
+        """As `detect`, within the `roi`, and with an `appeared` event for each object."""
+        view = as_view(photo)
+        objects = self._objects_in(view, self._region_of(view.image))
+        events = tuple(Event("appeared", 0, 0.0, seen.id, seen.label) for seen in objects)
+        return FrameResult(0, 0.0, objects, events, image=view.image)
+
     def finish(self) -> tuple[Event, ...]:
-        """End every visit, as at the end of a recording."""
-        events = tuple(
-            self._event("left", track) for track in self._tracks if track.decision.state != "pending"
-        )
-        self._tracks = []
+        """End every visit, as at the end of a recording. Gives their `left` events."""
         self._result = replace(self._result, objects=())
-        return events
+        return self._events(self._visits.end())
 
-    def use(self, model: Model) -> None:
+    def use(self, model: Model | str | PathLike[str]) -> None:
         """Go on with another model. A visit lasts if the new model gives the object the same name."""
-        self.model = model
+        self.model = _as_model(model)
         if self._locator:
-            self._locator.sweep()
-        for track in self._tracks:
-            track.evidence, track.latest = Evidence(model, self.settings), track.latest.outdated()
+            self._locator.searcher.sweep()
+        for track in self._visits.tracks:
+            track.evidence, track.latest = Evidence(self.model, self.settings), track.latest.outdated()
 
-    def configure(self, settings: RecognitionSettings) -> None:
-        if self._locator and settings.locate == self.settings.locate:
-            self._locator.settings = settings
+    def configure(self, settings: AnySettings) -> None:
+        """Go on with other settings."""
+        before, self.settings = self.settings, as_settings(settings).recognition
+        if self._locator and self.settings.locate == before.locate:
+            self._locator.settings = self.settings
         else:
             self._locator = None
-        self.settings = settings
         self.use(self.model)
 
-    def relearn_background(self, empty: Image | None = None) -> None:
+    def relearn_background(self, empty: "AnyPicture | None" = None) -> None:
         """Take `empty`, a whole frame, for the empty scene; without it, the next frame."""
-        self._empty, self._locator = empty, None
+        self._empty, self._locator = None if empty is None else as_view(empty).image.copy(), None
 
     def views_of(self, id: int) -> list[View]:
         """The views in the window of an object that is in sight, fit for the gallery."""
-        return [View(*crop) for track in self._tracks if track.id == id for crop in track.evidence.crops]
+        return [
+            View(*crop) for track in self._visits.tracks if track.id == id for crop in track.evidence.crops
+        ]
 
-    def _region_of(self, frame: Image) -> Box:
-        if (
-            not isinstance(frame, np.ndarray)
-            or frame.shape[2:] != (3,)
-            or frame.dtype != np.uint8
-            or not frame.size
-        ):
-            found = f"{frame.dtype} {frame.shape}" if isinstance(frame, np.ndarray) else repr(type(frame))
-            raise ValueError(f"A frame must be a uint8 BGR array of shape (height, width, 3), not {found}.")
+    def _objects_in(self, photo: View, region: Box) -> tuple[Sighting, ...]:
+        part = View(photo.image[region.slices], None if photo.mask is None else photo.mask[region.slices])
+        with one_blas_thread():
+            seen = look_over(self.model, part)
+        judged = [(o, self.model.verdict(o.energies, self.settings.strictness, o.vector)) for o in seen]
+        named = [(o, verdict) for o, verdict in judged if verdict.label]
+        return tuple(
+            Sighting(id=id, box=o.box.shifted(region.x, region.y), views=(o.crop.image,), **vars(verdict))
+            for id, (o, verdict) in enumerate(named, 1)
+        )
+
+    def _time_of_next(self, given: float | None) -> float:
+        self._repeats = self._repeats + 1 if given is not None and given == self._given_time else 0
+        self._given_time = given
+        if self._repeats == STUCK_AFTER:
+            log.warning(
+                "The frames' time stays at %s s, so they are counted as %d a second.", given, ASSUMED_RATE
+            )
+        if given is None:
+            return (self._result.frame + 1) / ASSUMED_RATE
+        return float(given) + (self._repeats / ASSUMED_RATE if self._repeats >= STUCK_AFTER else 0)
+
+    def _region_of(self, image: Image) -> Box:
         if self.settings.roi is None:
-            return Box.of(frame)
-        region = Box(*self.settings.roi).within(Box.of(frame))
+            return Box.of(image)
+        region = Box(*self.settings.roi).within(Box.of(image))
         if not region.area:
-            size = f"{frame.shape[1]}×{frame.shape[0]}"
+            size = f"{image.shape[1]}×{image.shape[0]}"
             raise UserError(
                 f"The region {self.settings.roi} lies outside the {size} picture: choose one in it."
             )
         return region
 
-    def _look(self, locator: Locator, picture: Picture, time: float) -> Iterator[Event]:
-        observations = locator.look(self.model, picture, time, [track.latest for track in self._tracks])
-        matched = _matched(self._tracks, observations)
-        for observation in observations:
-            if observation not in matched.values():
-                self._tracks.append(track := Track(Evidence(self.model, self.settings), observation, time))
-                matched[track] = observation
-        for track in list(self._tracks):
-            yield from self._advance(track, matched.get(track), time, locator.searching)
+    def _look(self, locator: Locator, picture: Picture, time: float) -> Iterable[Change]:
+        earlier = [track.latest for track in self._visits.tracks]
+        seen = locator.look(self.model, picture, time, earlier)
+        return self._visits.update(
+            seen, time, self.model, self.settings, locator.searching, lambda o: locator.has_gone(o, picture)
+        )
 
-    def _advance(
-        self, track: Track, observation: Observation | None, time: float, searching: bool
-    ) -> Iterator[Event]:
-        was_pending = track.decision.state == "pending"
-        track.see(observation, time, self.settings.strictness, searching)
-        if track.decision.over:
-            if not was_pending:
-                yield self._event("left", track)
-            if observation is None:
-                self._tracks.remove(track)
-            track.decision, track.id = track.decision.successor(time), None
-        elif was_pending and track.decision.state != "pending":
-            yield self._event("appeared", track)
-
-    def _shown(self, track: Track) -> bool:
-        """A search's guess stays unreported until it has a name."""
-        return track.certain or track.decision.state != "pending"
-
-    def _id(self, track: Track) -> int:
-        track.id = track.id or next(self._ids)
-        return track.id
-
-    def _event(self, kind: Literal["appeared", "left"], track: Track) -> Event:
-        return Event(kind, self._result.frame, self._result.time, self._id(track), track.decision.label)
+    def _events(self, changes: Iterable[Change]) -> tuple[Event, ...]:
+        return tuple(
+            Event(kind, self._result.frame, self._result.time, id, label) for kind, id, label in changes
+        )
 
     def _sighting(self, track: Track) -> Sighting:
         verdict, state = track.verdict, track.decision.state
         return Sighting(
-            id=self._id(track),
+            id=self._visits.id_of(track),
             box=track.latest.box.shifted(self._region.x, self._region.y),
             state=state,
             best=verdict.best,
@@ -164,16 +197,10 @@ class Recognizer:
         )
 
 
-def _matched(tracks: list[Track], observations: list[Observation]) -> dict[Track, Observation]:
-    """Pair them by place; a name counts too, since a hand can move an object far between two looks."""
-
-    def affinity(pair: tuple[Track, Observation]) -> float:
-        track, observation = pair
-        same_name = observation.best == track.decision.label and observation.score > 0.5
-        return track.latest.box.overlap(observation.box) + 0.25 * same_name
-
-    matched: dict[Track, Observation] = {}
-    for pair in sorted(((t, o) for t in tracks for o in observations), key=affinity, reverse=True):
-        if affinity(pair) > 0.2 and pair[0] not in matched and pair[1] not in matched.values():
-            matched[pair[0]] = pair[1]
-    return matched
+def _as_model(model: Model | str | PathLike[str]) -> Model:
+    if isinstance(model, Model):
+        return model
+    if Path(model).is_dir():
+        folder, model = locate(Path(model))
+        Builder(GalleryFolder(folder), model, as_settings(None)).catch_up()
+    return load_model(model)

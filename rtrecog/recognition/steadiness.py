@@ -5,6 +5,7 @@ from rtrecog.results import State, Verdict
 NAME_AFTER = 0.15
 UNKNOWN_AFTER = 0.35
 FORGET_AFTER = 0.35
+LINGER = 2.0  # how long a named object may be out of sight within one visit
 HOLDING_ODDS = 0.15  # of the odds that it takes to gain a name, those that keep it
 
 
@@ -19,6 +20,8 @@ class Decision:
         self.state: State = "pending"
         self.label: str | None = None
         self.over = False
+        self.hidden = False
+        """It has not been seen lately, but its visit may yet go on."""
         self._began = self._upheld_at = self._claimed_at = time
         self._claim: str | None = None
 
@@ -31,9 +34,10 @@ class Decision:
             self._claim, self._claimed_at = claim, time
         if verdict is not None and self.upheld_by(verdict, strictness):
             self._upheld_at = time
+        self.hidden = time - self._upheld_at >= FORGET_AFTER
         if claim not in (None, self.label) and time - self._claimed_at >= NAME_AFTER:
             self._settle("known", claim)
-        elif time - self._upheld_at >= FORGET_AFTER:
+        elif time - self._upheld_at >= (LINGER if self.label else FORGET_AFTER):
             self.over = True
         elif self.state == "pending" and not may_be_stranger:
             self._began = time

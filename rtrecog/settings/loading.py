@@ -3,15 +3,20 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
+from os import PathLike
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings
+from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.settings.section import Section
+
+AnySettings: TypeAlias = Settings | RecognitionSettings | Mapping[str, Any] | str | PathLike[str] | None
+"""Settings, a YAML file's path, or a dict like that file. Keys of `recognition` may stand on their own."""
 
 _SECRET_KEY = re.compile("pass|token|secret|header|url", re.IGNORECASE)
 _PLAIN_WORD = re.compile(r"[\w.,+% -]{0,40}")
@@ -29,6 +34,20 @@ def load_settings(path: Path) -> Settings:
         return _validated({name: values for name, values in sections.items() if name not in empty})
     except UserError as error:
         raise UserError(f"{path}: {error}") from None
+
+
+def as_settings(given: AnySettings) -> Settings:
+    """Whichever way a Python user has them. What they do not name stays out of `model_fields_set`."""
+    if isinstance(given, Settings):
+        return given
+    if isinstance(given, RecognitionSettings):
+        return Settings(recognition=given)
+    if isinstance(given, str | PathLike):
+        return load_settings(Path(given))
+    sections = dict(given or {})
+    if loose := {key: sections.pop(key) for key in RecognitionSettings.model_fields if key in sections}:
+        sections["recognition"] = {**sections.get("recognition", {}), **loose}
+    return _validated(sections)
 
 
 def changed(settings: Settings, changes: Mapping[str, Mapping[str, object]]) -> Settings:

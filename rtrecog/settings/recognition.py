@@ -7,13 +7,13 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 
 from rtrecog.settings.section import Section
 
-FeatureKind = Literal["network", "classic", "paper"]
+FeatureKind = Literal["network", "light", "classic", "paper"]
 Method = Literal["kcmsm", "kmsm", "cmsm", "msm"]
 
 
 class FeatureSettings(Section):
     kind: FeatureKind = "network"
-    """`network` is a cut MobileNetV3; `classic` is colour and gradients; `paper` is 15×15 grey."""
+    """`network` is MobileNetV3-large, `light` the small one, `classic` colour and edges, `paper` 15×15 grey."""
     weights: Path | None = None
     """A folder that holds the network's model.safetensors, in place of the download."""
 

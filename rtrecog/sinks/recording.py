@@ -22,6 +22,7 @@ from rtrecog.sources.frame import Frame
 log = logging.getLogger(__name__)
 
 FORMATS = {".mp4": "mp4", ".m4v": "mp4", ".mov": "mov", ".mkv": "matroska"}
+REPLAY_MARK = "A replay, annotated by rtrecog"
 TICK = Fraction(1, 90_000)
 LARGEST_SIDE = 3840
 ENCODING = {"preset": "veryfast", "tune": "zerolatency", "crf": "22", "g": "60"}
@@ -32,6 +33,13 @@ FRAGMENTS = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_pa
 def check_format(path: Path) -> None:
     if path.suffix.lower() not in FORMATS:
         raise UserError(f"Cannot record H.264 to {path}: give a name that ends in .mp4, .mov or .mkv.")
+
+
+def is_from_replay(path: Path) -> bool:
+    """Whether it is a replay's video, or empty. The mark stands in the header of every format."""
+    with path.open("rb") as file:
+        start = file.read(4096)
+    return not start or REPLAY_MARK.encode() in start
 
 
 def unused(path: Path) -> Path:
@@ -88,6 +96,7 @@ class Recording(Sink):
         import av  # Slow to import, and OpenCV's windows hang unless cv2 comes first.
 
         with av.open(self._file, "w", FORMATS[self._path.suffix.lower()], FRAGMENTS) as container:
+            container.metadata.update({} if self._live else {"comment": REPLAY_MARK})
             stream = container.add_stream("libx264", 30, ENCODING)
             assert isinstance(stream, av.VideoStream)
             stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", TICK, TICK

@@ -7,6 +7,8 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import chain
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from rtrecog.results import FrameResult
@@ -32,6 +34,7 @@ OBJECT_COLUMNS = (
 )
 EVENT_COLUMNS = ("event", "frame", "time", "id", "label")
 
+_JSON_STARTS = '{"frame": ', '{"event": '
 _NOT_TEXT = re.compile(r"\s*[=+\-@]|['\t\r]|[\d\s.,:/%$()eE+-]*\d[\d\s.,:/%$()+-]*$|(?i:true|false)$")
 
 
@@ -97,6 +100,23 @@ class RecordWriter(Sink):
 
     def close(self) -> None:
         self._lines.close()
+
+
+def is_from_replay(path: Path) -> bool:
+    """Whether a file holds nothing but a replay's records. A camera's have a clock, so one cell more."""
+    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
+        first = file.readline(10_000_000)
+        if not first or first.startswith(_JSON_STARTS):
+            return all(
+                line.startswith(_JSON_STARTS) and '"clock": ' not in line
+                for line in chain([first], file)
+                if line
+            )
+        header = tuple(first.rstrip().split(","))
+        ours = header in [
+            (*own, *extra) for own in (OBJECT_COLUMNS, EVENT_COLUMNS) for extra in ((), ("source",))
+        ]
+        return ours and all(len(row) == len(header) for row in csv.reader(file))
 
 
 def _csv_line(cells: Iterable[object]) -> str:

@@ -25,4 +25,6 @@ def open_pictures(path: Path, rate: float, playback: Playback) -> RecordedSource
             return None
 
     cues = ((number / rate, partial(read, picture)) for number, picture in enumerate(paths))
-    return RecordedSource(str(path), cues, playback.length(len(paths), rate), playback)
+    source = RecordedSource(str(path), cues, playback.length(len(paths), rate), playback)
+    source.still = len(paths) == 1
+    return source

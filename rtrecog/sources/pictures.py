@@ -2,17 +2,22 @@
 
 import re
 import warnings
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import cv2
 import numpy as np
 
+from rtrecog.arrays import Image
 from rtrecog.errors import UserError
 from rtrecog.views import View
 
 if TYPE_CHECKING:
     from PIL.Image import Image as Photo
+
+AnyPicture: TypeAlias = "str | PathLike[str] | Photo | Image"
+"""A photo's path, a PIL image, or a uint8 array in OpenCV's order: grey, BGR or BGRA."""
 
 HEIC_SUFFIXES = {".heic", ".heif"}
 FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
@@ -60,6 +65,31 @@ def read_picture(path: Path, least_side: int | None = None) -> View:
     return view
 
 
+def as_view(picture: AnyPicture) -> View:
+    """Any picture in 8-bit BGR, upright, with its transparency for a mask."""
+    if isinstance(picture, str | PathLike):
+        return read_picture(Path(picture))
+    if isinstance(picture, np.ndarray):
+        channels = picture.shape[2:]
+        if (
+            picture.dtype == np.uint8
+            and picture.size
+            and picture.ndim in (2, 3)
+            and channels in ((), (1,), (3,), (4,))
+        ):
+            return _from_pixels(picture)
+        found = f"{picture.dtype} {picture.shape}"
+    else:
+        from PIL import Image, ImageOps
+
+        if isinstance(picture, Image.Image):
+            return _as_view(ImageOps.exif_transpose(picture))
+        found = type(picture).__name__
+    raise ValueError(
+        f"A picture must be a path, a PIL image, or a uint8 BGR, BGRA or grey array, not {found}."
+    )
+
+
 def _heic_format(path: Path) -> tuple[str, ...]:
     if path.suffix.lower() not in HEIC_SUFFIXES:
         return ()
@@ -73,11 +103,17 @@ def _heic_format(path: Path) -> tuple[str, ...]:
 
 def _as_view(photo: "Photo") -> View:
     if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
-        grey = (np.asarray(photo) >> 8).astype(np.uint8)
-        return View(cv2.cvtColor(grey, cv2.COLOR_GRAY2BGR))
+        return _from_pixels((np.asarray(photo) >> 8).astype(np.uint8))
     if not photo.has_transparency_data:
         return View(cv2.cvtColor(np.asarray(photo.convert("RGB")), cv2.COLOR_RGB2BGR))
-    pixels = np.asarray(photo.convert("RGBA"))
-    image, opaque = cv2.cvtColor(pixels, cv2.COLOR_RGBA2BGR), pixels[..., 3] >= 128
+    return _from_pixels(cv2.cvtColor(np.asarray(photo.convert("RGBA")), cv2.COLOR_RGBA2BGRA))
+
+
+def _from_pixels(pixels: Image) -> View:
+    if pixels.shape[2:] != (4,):
+        return View(pixels if pixels.shape[2:] == (3,) else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR))
+    image, opaque = cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR), pixels[..., 3] >= 128
+    if not opaque.any():  # screen grabbers leave the fourth channel empty
+        return View(image, np.zeros(opaque.shape, np.uint8))
     image[~opaque] = BEHIND_TRANSPARENT  # editors leave anything there
     return View(image, None if opaque.all() else opaque.astype(np.uint8) * 255)

@@ -18,6 +18,8 @@ class Source(ABC):
     live: bool = False
     mirrored: bool = False
     """People expect to see it as in a mirror. The frames themselves are never flipped."""
+    still: bool = False
+    """It is a single photo."""
     length: int | None = None
     """Roughly how many frames will come, where the source claims to know."""
 

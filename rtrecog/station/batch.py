@@ -10,7 +10,6 @@ from pathlib import Path
 import numpy as np
 
 from rtrecog.errors import UserError
-from rtrecog.model.model import Model
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.results import FrameResult
 from rtrecog.settings import Settings
@@ -49,7 +48,7 @@ class Report(Sink):
 
     def write(self, frame: Frame, result: FrameResult) -> None:
         objects = tuple(replace(sighting, views=(), matches=()) for sighting in result.objects)
-        self.results.append(replace(result, objects=objects))
+        self.results.append(replace(result, objects=objects, image=None))
 
     def finish(self, frame: Frame, result: FrameResult) -> None:
         self.closing = result
@@ -69,7 +68,7 @@ def replay(job: Job) -> Report:
     try:
         playback = Playback(job.start, job.end, report.warnings.append)
         with open_recording(job.path, job.settings.camera, playback) as source:
-            Station(source, Recognizer(Model.load(job.model), job.settings.recognition), [report]).run()
+            Station(source, Recognizer(job.model, job.settings.recognition), [report]).run()
     except (UserError, OSError) as error:
         report.error = str(error)
     return report

@@ -45,6 +45,7 @@ class Station:
         self._model_file, self._stop = model_file, stop or Stop()
         self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self._latest: Frame | None = None
+        self._photo = FrameResult(0, 0.0)
         self._ended = False
 
     def run(self, progress: Progress = silently) -> None:
@@ -109,6 +110,9 @@ class Station:
     def _recognise(self, frame: Frame) -> FrameResult:
         if self.recognizer is None:
             return FrameResult(frame.number, frame.time)
+        if self.source.still:
+            self._photo = self.recognizer.update_still(frame.image)
+            return self._photo
         result = self.recognizer.update(frame.image, frame.time)
         if result.frame == frame.number:
             return result
@@ -116,8 +120,8 @@ class Station:
         return replace(result, frame=frame.number, events=_at(frame, result.events))
 
     def _end_visits(self) -> None:
-        frame = self._latest
-        if self.recognizer and frame and (events := self.recognizer.finish()):
+        frame, left = self._latest, tuple(replace(event, event="left") for event in self._photo.events)
+        if self.recognizer and frame and (events := left or self.recognizer.finish()):
             for sink in self.sinks:
                 sink.finish(frame, FrameResult(frame.number, frame.time, events=_at(frame, events)))
 

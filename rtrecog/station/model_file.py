@@ -7,6 +7,7 @@ from pathlib import Path
 from threading import Event, Thread
 
 from rtrecog.errors import UserError
+from rtrecog.model.file import load_model
 from rtrecog.model.model import Model
 
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ class ModelFile:
     def load(self) -> Model | None:
         """None if there is no such file: nothing is enrolled."""
         self._loaded = self._version()  # First, so that a rebuild during the load is noticed later.
-        return None if self._loaded is None else Model.load(self.path)
+        return None if self._loaded is None else load_model(self.path)
 
     @contextmanager
     def watched(self, changed: Callable[[Model | None], object]) -> Iterator[None]:

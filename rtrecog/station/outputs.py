@@ -6,12 +6,12 @@ from itertools import combinations
 from pathlib import Path
 
 from rtrecog.drawing.pen import Pen
-from rtrecog.errors import UserError
+from rtrecog.errors import UserError, not_ours
 from rtrecog.settings.station import OutputSettings
 from rtrecog.sinks import records
 from rtrecog.sinks.lines import STANDARD_OUTPUT, open_lines
 from rtrecog.sinks.outbox import Outbox
-from rtrecog.sinks.recording import Recording, Snapshots, check_format
+from rtrecog.sinks.recording import Recording, Snapshots, check_format, is_from_replay
 from rtrecog.sinks.records import Origin, RecordWriter, Table
 from rtrecog.sinks.sink import Sink, Stop
 from rtrecog.sources.pictures import is_picture
@@ -53,8 +53,12 @@ class Outputs:
         if self.record:
             check_format(self.record)
 
-    def open(self, settings: OutputSettings, origin: Origin, pen: Pen, stop: Stop) -> Iterator[Sink]:
-        """The receivers come first, so that a mistake in an address empties no file."""
+    def open(
+        self, settings: OutputSettings, origin: Origin, pen: Pen, stop: Stop, overwrite: bool = False
+    ) -> Iterator[Sink]:
+        """The checks and the receivers come first, so that a mistake empties no file."""
+        if not origin.live and not overwrite:
+            self._check_replaceable()
         yield from _receivers(settings, origin, stop)
         backlog = settings.backlog if origin.live else None
         for path, table in self._tables():
@@ -64,6 +68,14 @@ class Outputs:
             yield Recording(self.record, pen, origin.live)
         if self.snapshots:
             yield Snapshots(self.snapshots, pen)
+
+    def _check_replaceable(self) -> None:
+        """A replay starts its files afresh, which only an earlier replay's can afford."""
+        for path, _ in self._tables():
+            if path.is_file() and path != STANDARD_OUTPUT and not records.is_from_replay(path):
+                raise not_ours(path)
+        if self.record and self.record.is_file() and not is_from_replay(self.record):
+            raise not_ours(self.record)
 
     def _tables(self) -> Iterator[tuple[Path, Table]]:
         if self.jsonl:

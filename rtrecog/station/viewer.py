@@ -78,9 +78,9 @@ class Viewer(Sink):
 
     def _picture(self) -> Image:
         (frame, result), mirrored = self._shown, self._source.mirrored
-        guided = self._teacher.capture_view(frame.image, self._pen, mirrored) if self._teacher else None
-        if guided is not None and not self._lost():
-            return guided
+        if self._teacher and self._teacher.lesson and not self._lost():
+            return self._teacher.lesson.drawn(frame.image, self._pen, self._window, mirrored)
+        self._window.pointed()  # A click from before a capture must not count in it.
         picture = annotate(frame.image, result, self._pen, preview_scale(frame.image), mirrored)
         if banner := self._banner():
             self._pen.banner(picture, banner[0], ink=banner[1], top=True)
@@ -130,4 +130,4 @@ class Viewer(Sink):
                 recognizer.relearn_background()
             case "e" if self._teacher:
                 self._paused = False
-                self._teacher.begin(recognizer.model if recognizer else None)
+                self._teacher.begin()

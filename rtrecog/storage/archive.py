@@ -2,7 +2,8 @@
 
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from tokenize import TokenError
 from typing import Any
@@ -15,7 +16,7 @@ from rtrecog.errors import UserError
 from rtrecog.storage.atomic import replacing
 from rtrecog.storage.stamps import Stamp
 
-STAMP = Stamp("model", 1)
+STAMP = Stamp("model", 2)
 MANIFEST = "manifest.json"
 # What zipfile and NumPy raise between them, depending on which byte is wrong.
 DAMAGE = (BadZipFile, EOFError, KeyError, MemoryError, OSError, RuntimeError, SyntaxError, TokenError,
@@ -25,7 +26,7 @@ DAMAGE = (BadZipFile, EOFError, KeyError, MemoryError, OSError, RuntimeError, Sy
 def write_archive(path: Path, manifest: Mapping[str, Any], arrays: Mapping[str, NDArray[Any]]) -> None:
     """Replace the model at `path` in one step. Any other kind of file there is left alone, with an error."""
     if path.exists():
-        read_archive(path)
+        read_manifest(path)
     with replacing(path) as file, ZipFile(file, "w") as archive:
         archive.writestr(MANIFEST, json.dumps({**STAMP.to_json(), "model": manifest}, indent=1))
         for name, array in arrays.items():
@@ -40,14 +41,31 @@ def no_model(path: Path) -> UserError:
     )
 
 
-def read_archive(path: Path) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-    """The manifest and arrays as they were written; the archive's checksums vouch for them."""
+def read_manifest(path: Path) -> tuple[int, dict[str, Any]]:
+    """The format's version and the manifest."""
+    with _opened(path) as archive:
+        return _manifest(archive, path)
+
+
+def read_archive(path: Path) -> tuple[int, dict[str, Any], dict[str, NDArray[Any]]]:
+    """The same and the arrays, as they were written; the archive's checksums vouch for them."""
+    with _opened(path) as archive:
+        members = (name for name in archive.namelist() if name != MANIFEST)
+        return *_manifest(archive, path), {
+            name.removesuffix(".npy"): _array(archive, name) for name in members
+        }
+
+
+def _manifest(archive: ZipFile, path: Path) -> tuple[int, dict[str, Any]]:
+    stamped = json.loads(archive.read(MANIFEST))
+    return STAMP.check(stamped, path), stamped["model"]
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[ZipFile]:
     try:
         with ZipFile(path) as archive:
-            stamped = json.loads(archive.read(MANIFEST))
-            STAMP.check(stamped, path)
-            members = (name for name in archive.namelist() if name != MANIFEST)
-            return stamped["model"], {name.removesuffix(".npy"): _array(archive, name) for name in members}
+            yield archive
     except FileNotFoundError:
         raise no_model(path) from None
     except (PermissionError, IsADirectoryError) as error:

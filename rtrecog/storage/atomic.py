@@ -25,12 +25,13 @@ def writing_to(path: Path) -> Iterator[None]:
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
+def replacing(path: Path, make_folder: bool = True) -> Iterator[BinaryIO]:
     """Open a file that takes the place of `path` once the block has ended without an error."""
     target = path.resolve()  # a symbolic link stays one
     draft = target.with_name(f".{target.name}.{os.urandom(4).hex()}.draft")
     with writing_to(path):
-        target.parent.mkdir(parents=True, exist_ok=True)
+        if make_folder:
+            target.parent.mkdir(parents=True, exist_ok=True)
         _sweep_drafts(target)
         try:
             with durable(draft) as file:

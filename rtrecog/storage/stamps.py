@@ -13,8 +13,8 @@ class Stamp(NamedTuple):
     def to_json(self) -> dict[str, Any]:
         return {"format": f"rtrecog-{self.kind}", "version": self.version}
 
-    def check(self, found: Any, path: Path) -> None:
-        """Raise ValueError unless the JSON `found` has this stamp, and UserError if it has a later one."""
+    def check(self, found: Any, path: Path) -> int:
+        """The version in the JSON `found`. ValueError if it is not ours, and UserError if it is a later one."""
         match found:
             case {"format": str(name), "version": int(version)} if name == self.to_json()["format"]:
                 if version > self.version:
@@ -22,6 +22,6 @@ class Stamp(NamedTuple):
                         f"{path} is a {self.kind} of format {version}, and this rtrecog reads format "
                         f"{self.version}. Upgrade rtrecog."
                     )
-                if version == self.version:
-                    return
+                if version > 0:
+                    return version
         raise ValueError(f"not stamped as a {self.kind}")

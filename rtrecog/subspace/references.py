@@ -8,10 +8,16 @@ from typing import Literal
 import numpy as np
 
 from rtrecog.arrays import Floats, Integers
-from rtrecog.subspace.angles import basis_overlaps, input_weights, similarity, squared_cosines
+from rtrecog.subspace.angles import (
+    basis_overlaps,
+    input_weights,
+    similarity,
+    squared_cosines,
+    subspace_energies,
+)
 from rtrecog.subspace.bases import stack_bases, without_zeros
 from rtrecog.subspace.kernels import Kernel, inner_products, median_bandwidth, spread_sample
-from rtrecog.subspace.training import Plan, train_exact, train_linear, train_on_landmarks
+from rtrecog.subspace.training import COMMON_SHARE, Plan, train_exact, train_linear, train_on_landmarks
 
 METHODS = ("msm", "cmsm", "kmsm", "kcmsm")
 LANDMARKS = 1024
@@ -85,6 +91,12 @@ class References:
         """(n, d) -> (classes,): S[t] of the set, from 0 to 1. By default t takes in every angle."""
         return similarity(self._overlaps(vectors, input_dim), self.ranks, n_angles)
 
+    def subspace_energies(
+        self, vectors: Floats, input_dim: int | None = None, n_angles: int | None = None
+    ) -> Floats:
+        """(n, d) -> (classes,): the energy that the set's subspace has in each reference, per view."""
+        return subspace_energies(*self._gram_and_products(vectors), input_dim, n_angles)
+
     def canonical_angles(self, vectors: Floats, input_dim: int | None = None) -> list[Floats]:
         """(n, d) -> per class, the angles in radians, smallest first: as many as the smaller rank."""
         angles = np.arccos(np.sqrt(squared_cosines(self._overlaps(vectors, input_dim))))
@@ -110,10 +122,14 @@ class References:
         return self.sigma2 if self.projection is None else None
 
     def _overlaps(self, vectors: Floats, input_dim: int | None) -> Floats:
+        gram, products = self._gram_and_products(vectors)
+        return basis_overlaps(input_weights(gram, input_dim), products)
+
+    def _gram_and_products(self, vectors: Floats) -> tuple[Floats, Floats]:
         points, products = self.embed(without_zeros(np.asarray(vectors, self.bases.dtype)))
         points = points.astype(np.float64)
         gram = Kernel(points, self._input_sigma2)(points) if len(points) else np.empty((0, 0))
-        return basis_overlaps(input_weights(gram, input_dim), products)
+        return gram, products
 
 
 def fit_references(
@@ -124,6 +140,7 @@ def fit_references(
     class_dim: int | None = None,
     difference_dim: int | None = None,
     reference_dim: int | None = None,
+    common_share: float = COMMON_SHARE,
     landmarks: int | None = None,
     kernel: Literal["gaussian", "linear"] = "gaussian",
     dtype: type = np.float32,
@@ -132,14 +149,17 @@ def fit_references(
 
     What is unset comes from the data, and a dimension is cut to the rank that the data has. The kernel
     methods train exactly up to `EXACT_VIEWS` views, and on `LANDMARKS` of them beyond. `landmarks` sets
-    that number instead; one that covers all the views gives exact training.
+    that number instead; one that covers all the views gives exact training. Without a `difference_dim`,
+    the constrained methods remove the `common_share` of the sum subspace that the classes share most.
     """
     if method not in METHODS:
         raise ValueError(f"There is no method {method!r}: choose from {', '.join(METHODS)}.")
     views = [without_zeros(np.asarray(vectors, dtype)) for vectors in classes]
     if not views or not all(map(len, views)):
         raise ValueError("Every class needs at least one view that is not all zeros.")
-    plan = Plan.of(len(views), method in ("cmsm", "kcmsm"), class_dim, difference_dim, reference_dim)
+    plan = Plan.of(
+        len(views), method in ("cmsm", "kcmsm"), class_dim, difference_dim, reference_dim, common_share
+    )
 
     if method in ("msm", "cmsm"):
         anchors, sigma2 = None, None

@@ -36,6 +36,7 @@ class Plan:
     """Of each class's subspace before the projection."""
     reference: Dimension
     difference_dim: int | None
+    common_share: float
     lone: bool
 
     @classmethod
@@ -46,18 +47,19 @@ class Plan:
         class_dim: int | None,
         difference_dim: int | None,
         reference_dim: int | None,
+        common_share: float,
     ) -> "Plan":
         affordable = min(REFERENCE.most, max(FEWEST_AXES, REFERENCE_BUDGET // classes))
         reference = Dimension(reference_dim) if reference_dim else Dimension(affordable, REFERENCE.floor)
         own = Dimension(class_dim) if class_dim else Dimension(max(CLASS.most, reference.most), CLASS.floor)
-        return cls(constrained, own, reference, difference_dim, lone=classes == 1)
+        return cls(constrained, own, reference, difference_dim, common_share, lone=classes == 1)
 
     def difference(self, sum_axes: Floats) -> Floats:
         """Those of the sum subspace's axes, which come strongest first, that the classes share least."""
         if self.lone:
             return sum_axes
         rank = len(sum_axes)
-        return sum_axes[-(self.difference_dim or rank - int(np.ceil(COMMON_SHARE * (rank - 1)))) :]
+        return sum_axes[-(self.difference_dim or rank - int(np.ceil(self.common_share * (rank - 1)))) :]
 
     def references(self, classes: list[Floats], projection: Floats | None = None) -> Subspaces:
         """PCA of each class's views, projected if there is a projection."""

@@ -3,7 +3,7 @@
 import numpy as np
 
 from rtrecog.arrays import Floats
-from rtrecog.subspace.angles import basis_overlaps, input_weights, similarity
+from rtrecog.subspace.angles import basis_overlaps, input_weights, similarity, subspace_energies
 from rtrecog.subspace.references import References
 
 
@@ -64,6 +64,13 @@ class SlidingWindow:
         products = self._products[: len(self)]
         by_slot: Floats = np.einsum("ncr,ncr->nc", products, products)
         return np.roll(by_slot, -self._pushed, axis=0)
+
+    def subspace_energies(self) -> Floats:
+        """(classes,): as `References.subspace_energies`; zeros for an empty window."""
+        views = len(self)
+        return subspace_energies(
+            self._gram[:views, :views], self._products[:views], self.input_dim, self.n_angles
+        )
 
     def _input_weights(self) -> Floats:
         if self._weights is None:

@@ -13,12 +13,15 @@ from starlette.exceptions import HTTPException
 
 from rtrecog.arrays import Image
 from rtrecog.errors import UserError
+from rtrecog.names import NOT_THIS, clean_name
 from rtrecog.settings.loading import changed
-from rtrecog.storage.names import clean_name
+from rtrecog.station.lesson import Lesson
 from rtrecog.views import Capture
+from rtrecog.web.catalogue import added_json, name_now, object_json, picture_of
 from rtrecog.web.guard import MAX_UPLOAD_BYTES, Guard
 from rtrecog.web.monitor import jpeg, thumbnail
 from rtrecog.web.site import Site
+from rtrecog.web.teaching import thumbnails_of
 from rtrecog.web.uploads import import_uploads
 
 STATIC = Path(__file__).with_name("static")
@@ -65,16 +68,22 @@ class Start(Named):
     mode: Literal["auto", "turntable", "hand"] = "auto"
 
 
-class Renaming(Named):
+class Meant(Named):
+    id: str | None = None
+    """Holds where the name has changed since the client learnt it."""
+
+
+class Renaming(Meant):
     new_name: str
 
 
-class Removal(Named):
+class Removal(Meant):
     capture: int | None = None
 
 
 class Restoring(BaseModel, extra="forbid"):
     name: str | None = None
+    removal: int | None = None
 
 
 class Adjustment(BaseModel, extra="forbid"):
@@ -124,28 +133,29 @@ def relearn_background(site: Here) -> Json:
 @api.post("/enrollment")
 def start_enrollment(site: Here, body: Start) -> Json:
     settings = changed(site.controls.settings, {"enrollment": {"mode": body.mode}})
-    site.station.call(lambda: site.teaching.start(body.name, settings)).result()
+    lesson = Lesson(body.name, site.gallery, settings)
+    site.station.call(lambda: site.teaching.start(lesson)).result()
     return {}
 
 
 @api.get("/enrollment/views/{key}.jpg")
 def enrollment_view(site: Here, key: str) -> Response:
     lesson = site.teaching.lesson
-    if lesson is None or (image := lesson.thumbnails().get(key)) is None:
+    if lesson is None or (image := thumbnails_of(lesson).get(key)) is None:
         raise HTTPException(404, "The capture holds no such view now.")
     return _thumbnail(image)
 
 
 @api.post("/enrollment/keep")
 def keep_enrollment(site: Here) -> Json:
-    with site.library.changing() as gallery:
+    with site.gallery.changing():
         lesson = site.station.call(site.teaching.end).result()
         try:
-            stored = gallery.add(lesson.name, lesson.session.finish())
+            added = lesson.keep()
         except UserError:
             site.station.call(lambda: site.teaching.resume(lesson)).result()  # A full disk loses no views.
             raise
-    return site.library.learnt([stored])
+    return added_json(site.gallery, added)
 
 
 @api.delete("/enrollment")
@@ -160,48 +170,51 @@ def sighting_picture(site: Here, key: str) -> Response:
 
 
 @api.post("/sightings/{key}/teach")
-def teach_sighting(site: Here, key: str, body: Named) -> Json:
-    with site.library.changing() as gallery:
+def teach_sighting(site: Here, key: str, body: Meant) -> Json:
+    gallery = site.gallery
+    with gallery.changing():
         visit = site.sightings.find(key)
-        if visit.taught:
-            raise UserError(f'That sighting is in "{visit.taught}" already. Remove it there to move it.')
-        visit.stored = stored = gallery.add(body.name, Capture(visit.views))
-    return site.library.learnt([stored])
+        if taught := site.sightings.taught(visit, site.objects_by_id()):
+            raise UserError(f'That sighting is in "{taught}" already. Remove it there to move it.')
+        added = gallery.keep(name := name_now(gallery, body.name, body.id), Capture(visit.views))
+        visit.stored = gallery.folder.home_of(name).id, added.captures[0].key
+    return added_json(gallery, added)
+
+
+@api.post("/sightings/{key}/not-this")
+def refuse_sighting(site: Here, key: str) -> Json:
+    return teach_sighting(site, key, Meant(name=NOT_THIS))
 
 
 @api.get("/objects")
 def objects(site: Here) -> list[Json]:
-    return site.library.objects()
+    return list(map(object_json, site.gallery.folder.objects()))
 
 
 @api.get("/objects/view.jpg")
 def object_view(site: Here, name: str, capture: int, view: int) -> Response:
-    return _thumbnail(site.library.picture(name, capture, view))
+    return _thumbnail(picture_of(site.gallery, name, capture, view))
 
 
 @api.post("/objects/upload")
 def upload(site: Here, name: Annotated[str, Form()], files: list[UploadFile]) -> Json:
-    with site.library.changing() as gallery:
-        result = import_uploads(gallery, name, files, site.controls.settings)
-    return site.library.learnt(result.captures, result.problems)
+    return added_json(site.gallery, import_uploads(site.gallery, name, files))
 
 
 @api.post("/objects/rename")
 def rename(site: Here, body: Renaming) -> Json:
-    with site.library.changing() as gallery:
-        gallery.rename(body.name, body.new_name)
+    with site.gallery.changing():
+        site.gallery.rename(name_now(site.gallery, body.name, body.id), body.new_name)
     return {"name": clean_name(body.new_name)}
 
 
 @api.post("/objects/remove")
 def remove(site: Here, body: Removal) -> Json:
-    with site.library.changing() as gallery:
-        gallery.remove(body.name, body.capture)
-    return {}
+    with site.gallery.changing():
+        name = name_now(site.gallery, body.name, body.id)
+        return {"removal": site.gallery.remove(name, body.capture)}
 
 
 @api.post("/objects/restore")
 def restore(site: Here, body: Restoring) -> Json:
-    with site.library.changing() as gallery:
-        restored = gallery.restore(body.name)
-    return {"name": restored[0].name}
+    return {"name": site.gallery.restore(body.removal or body.name)[0].name}

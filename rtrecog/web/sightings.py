@@ -2,6 +2,7 @@
 
 import secrets
 from collections import deque
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -11,7 +12,8 @@ from rtrecog.results import FrameResult, Sighting
 from rtrecog.sinks.sink import EventSink
 from rtrecog.sources.frame import Frame
 from rtrecog.station.loop import Station
-from rtrecog.storage.captures import StoredCapture
+from rtrecog.storage.folder import GalleryFolder
+from rtrecog.storage.objects import StoredObject
 from rtrecog.views import View
 
 KEPT_VISITS = 20
@@ -23,27 +25,20 @@ class Visit:
     id: int
     label: str | None
     nearest: list[str]
+    """The ids of the objects that it resembles."""
     views: list[View]
     gathered: float
     present: bool = True
-    stored: StoredCapture | None = None
+    stored: tuple[str, str] | None = None
+    """The id of the object that it was taught to, and the key of the capture that it became."""
     # Random, so that a page left open over a restart cannot mean another visit by it.
     key: str = field(default_factory=lambda: secrets.token_hex(6))
     clock: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
 
-    @property
-    def taught(self) -> str | None:
-        """The object that has this visit's views, until they are removed from it."""
-        return self.stored.name if self.stored and self.stored.folder.exists() else None
-
-    def to_json(self) -> dict[str, Any]:
-        shown = ("key", "id", "label", "nearest", "clock", "present", "taught")
-        return {name: getattr(self, name) for name in shown}
-
 
 class Sightings(EventSink):
-    def __init__(self, station: Station) -> None:
-        self._station = station
+    def __init__(self, station: Station, gallery: GalleryFolder) -> None:
+        self._station, self._gallery = station, gallery
         self._visits: deque[Visit] = deque(maxlen=KEPT_VISITS)
         self._present: dict[int, Visit] = {}
 
@@ -56,6 +51,25 @@ class Sightings(EventSink):
             if visit.key == key:
                 return visit
         raise UserError(f"That sighting is not among the last {KEPT_VISITS}. Show the object again.")
+
+    def taught(self, visit: Visit, objects: Mapping[str, StoredObject]) -> str | None:
+        """The object that has this visit's views, until they are removed from it."""
+        owner = objects.get(visit.stored[0]) if visit.stored else None
+        return (
+            owner.name
+            if owner and visit.stored and visit.stored[1] in (c.key for c in owner.captures())
+            else None
+        )
+
+    def to_json(self, objects: Mapping[str, StoredObject]) -> list[dict[str, Any]]:
+        """With the names that the objects, given by id, have now."""
+        listed = []
+        for visit in self.recent():
+            nearest = [objects[id] for id in visit.nearest if id in objects]
+            fields = {name: getattr(visit, name) for name in ("key", "id", "label", "clock", "present")}
+            names = {"nearest": [o.name for o in nearest], "nearest_ids": [o.id for o in nearest]}
+            listed.append(fields | names | {"taught": self.taught(visit, objects)})
+        return listed
 
     def write(self, frame: Frame, result: FrameResult) -> None:
         for event in result.events:
@@ -73,6 +87,9 @@ class Sightings(EventSink):
         """The recogniser forgets a visit's views when it ends, so they are taken while it lasts."""
         if self._station.recognizer and sighting.state != "pending" and sighting.label == visit.label:
             views = self._station.recognizer.views_of(visit.id)
-            visit.gathered, visit.nearest = time, [match.name for match in sighting.matches]
+            visit.gathered, visit.nearest = (
+                time,
+                [self._gallery.home_of(name).id for name, _ in sighting.matches],
+            )
             if len(views) >= len(visit.views):
                 visit.views = views

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 from rtrecog.arrays import Image
@@ -10,32 +9,34 @@ from rtrecog.drawing.overlay import annotate
 from rtrecog.drawing.pen import Pen
 from rtrecog.enrollment.display import draw_marks
 from rtrecog.errors import UserError
+from rtrecog.gallery import Gallery
 from rtrecog.results import Sighting
 from rtrecog.settings import Settings
 from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import Stop
-from rtrecog.sources.opening import open_source
-from rtrecog.sources.source import Source
+from rtrecog.sources.recorded import Playback
 from rtrecog.station.loop import Station
 from rtrecog.station.model_file import ModelFile
+from rtrecog.station.opening import open_station
 from rtrecog.storage.locations import Locations
+from rtrecog.storage.objects import StoredObject
+from rtrecog.web.catalogue import version_of
 from rtrecog.web.controls import Controls
-from rtrecog.web.library import Library
 from rtrecog.web.monitor import Monitor, scale_to_fit
-from rtrecog.web.replay import Replay
 from rtrecog.web.sightings import Sightings
-from rtrecog.web.teaching import Teaching
+from rtrecog.web.teaching import Teaching, lesson_json
 
 PICTURE_SIDE = 960
 
 
 class Site:
-    def __init__(self, station: Station, library: Library, settings: Settings) -> None:
-        self.station, self.library = station, library
+    def __init__(self, station: Station, gallery: Gallery, settings: Settings) -> None:
+        self.station, self.gallery = station, gallery
         self.monitor = Monitor(Origin(station.source.name, live=True))
-        self.sightings = Sightings(station)
-        self.controls = Controls(station, settings, library.gallery.root)
+        self.sightings = Sightings(station, gallery.folder)
+        self.controls = Controls(station, settings, gallery.folder.root)
         self.teaching = Teaching(station.source)
+        self._listed: tuple[str, dict[str, StoredObject]] = "", {}
         self._pen = Pen(settings.outputs.font)
         station.sinks += [self.monitor, self.sightings, self.teaching, self.controls]
 
@@ -52,12 +53,18 @@ class Site:
             "connected": connected,
             "picture": size and size | {"mirrored": source.mirrored},
             "objects": [_with_matches(seen) for seen in result.objects] if result and connected else [],
-            "sightings": [visit.to_json() for visit in self.sightings.recent()],
-            "enrollment": lesson and lesson.to_json(),
+            "sightings": self.sightings.to_json(self.objects_by_id()),
+            "enrollment": lesson and lesson_json(lesson),
             "settings": self.controls.to_json(),
-            "training": self.library.training,
-            "gallery_version": self.library.version,
+            "training": self.gallery.busy,
+            "gallery_version": version_of(self.gallery),
         }
+
+    def objects_by_id(self) -> dict[str, StoredObject]:
+        """Read again only when the gallery has changed, since every viewer asks several times a second."""
+        if self._listed[0] != (version := version_of(self.gallery)):
+            self._listed = version, {id: o for o in self.gallery.folder.objects() for id in o.identity.ids}
+        return self._listed[1]
 
     def picture(self) -> Image:
         if self.monitor.latest is None:
@@ -72,12 +79,11 @@ class Site:
 
 @contextmanager
 def open_site(spec: str, places: Locations, settings: Settings, stop: Stop) -> Iterator[Site]:
-    library = Library(places, settings)
-    reopen = partial(open_source, spec, settings.camera)
-    source: Source = reopen()
-    with source if source.live else Replay(source, reopen) as source:
-        station = Station(source, None, model_file=ModelFile(places.model), stop=stop)
-        yield Site(station, library, settings)
+    gallery = Gallery(places.gallery, settings, model=places.model)
+    gallery.catch_up()
+    _ = gallery.describer  # Missing weights fail now, not at the first capture.
+    with open_station(spec, ModelFile(places.model), settings, stop, Playback(), looped=True) as station:
+        yield Site(station, gallery, settings)
 
 
 def _with_matches(sighting: Sighting) -> dict[str, Any]:

@@ -8,29 +8,31 @@ from tempfile import TemporaryDirectory
 
 from starlette.datastructures import UploadFile
 
-from rtrecog.enrollment.importing import Imported, import_files
+from rtrecog.enrollment.importing import Added
 from rtrecog.errors import UserError
-from rtrecog.settings import Settings
-from rtrecog.settings.loading import changed
-from rtrecog.storage.gallery import Gallery
-from rtrecog.storage.names import clean_name
+from rtrecog.gallery import Gallery
 
 
-def import_uploads(
-    gallery: Gallery, name: str, uploads: Sequence[UploadFile], settings: Settings
-) -> Imported:
-    """Add them as `rtrecog import` would. It is an error if none adds a view."""
-    whole = changed(settings, {"recognition": {"roi": None}})  # The region is the camera's, not a photo's.
+def import_uploads(gallery: Gallery, name: str, uploads: Sequence[UploadFile]) -> Added:
+    """Add them as `rtrecog enroll` would. It is an error if none adds a view."""
     with TemporaryDirectory(prefix="rtrecog-") as folder:
         sent_as = {
             _saved(upload, Path(folder, f"{n}-upload")): upload.filename for n, upload in enumerate(uploads)
         }
-        result = import_files(gallery, clean_name(name), list(sent_as), whole)
-    for path, filename in sent_as.items():
-        result.problems = [problem.replace(str(path), filename or "A file") for problem in result.problems]
-    if not result.captures:
-        raise UserError(next(iter(result.problems), f'"{name}" has those files already. Send others.'))
-    return result
+
+        def as_sent(message: str) -> str:
+            for path, filename in sent_as.items():
+                message = message.replace(str(path), filename or "A file")
+            return message
+
+        try:
+            added = gallery.add(name, list(sent_as))
+        except UserError as error:
+            raise UserError(as_sent(str(error))) from None
+    added.problems = list(map(as_sent, added.problems))
+    if not added.captures:
+        raise UserError(next(iter(added.problems), f'"{name}" has those files already. Send others.'))
+    return added
 
 
 def _saved(upload: UploadFile, stem: Path) -> Path:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from tests.enrollment.board import Board
 from tests.enrollment.filming import empty, standing, turning
 from tests.rigs.desktop import press, window
@@ -34,7 +34,7 @@ def says(process, words):
 
 
 def angles():
-    return [[view.angle for view in stored.views()] for stored in Gallery(Path("gallery")).captures()]
+    return [[view.angle for view in stored.views()] for stored in GalleryFolder(Path("gallery")).captures()]
 
 
 def test_a_turntable_in_the_terminal_alone(webcam):

@@ -8,7 +8,7 @@ import pytest
 from rtrecog.demo.render import views_of
 from rtrecog.enrollment.importing import import_files
 from rtrecog.settings import Settings
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.views import Capture
 
 ODD_NAME = '<b>"can" & co'
@@ -16,7 +16,7 @@ EVALUATE = ("evaluate", "--gallery", "gallery", "--features", "classic")
 
 
 def enroll(tmp_path, name, shape=None, **options):
-    Gallery(tmp_path / "gallery").add(name, Capture(list(views_of(shape or name, **options))))
+    GalleryFolder(tmp_path / "gallery").add(name, Capture(list(views_of(shape or name, **options))))
 
 
 def save_photos(folder, shape, **options):
@@ -61,7 +61,7 @@ def test_a_test_tree_with_sets_strangers_and_files_to_skip(cli, tmp_path):
     for name in ("mug", "can", "vase"):
         save_photos(tmp_path / "train" / name, name, count=6)
         import_files(
-            Gallery(tmp_path / "gallery"), name, sorted(tmp_path.glob(f"train/{name}/*")), Settings()
+            GalleryFolder(tmp_path / "gallery"), name, sorted(tmp_path.glob(f"train/{name}/*")), Settings()
         )
     save_photos(tmp_path / "test" / "mug", "mug", count=3, start=10)
     save_photos(tmp_path / "test" / "can" / "one visit", "can", count=3, start=10)

@@ -8,13 +8,13 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
+from rtrecog.enrollment.reading import read_file
 
 from rtrecog.demo.render import views_of, write_clip
 from rtrecog.enrollment import importing
-from rtrecog.enrollment.reading import read_file
-from rtrecog.model.model import Model
+from rtrecog.model.file import load_model
 from rtrecog.settings import Settings
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from tests.enrollment.filming import FPS, empty, turning
 
 HERE = ("--gallery", "gallery")
@@ -33,7 +33,7 @@ def listed(cli):
 
 
 def trained():
-    return sorted(Model.load(Path("gallery/references.npz")).names)
+    return sorted(load_model(Path("gallery/references.npz")).names)
 
 
 @pytest.fixture
@@ -66,7 +66,7 @@ def test_importing_again_adds_only_what_is_new(cli, tree):
 
 
 def test_an_import_that_another_overtakes_adds_only_what_is_still_new(cli, tree, monkeypatch):
-    gallery, files = Gallery(Path("gallery")), sorted((tree / "mug").iterdir())
+    gallery, files = GalleryFolder(Path("gallery")), sorted((tree / "mug").iterdir())
 
     def overtaken(*given):
         monkeypatch.setattr(importing, "read_file", read_file)
@@ -116,7 +116,7 @@ def test_enroll_takes_a_stretch_and_a_region_of_a_clip(cli):
     write_clip(Path("clip.mp4"), clip + turning("mug", range(0, 120, 12)), FPS)
     part = "--start", 1, "--end", 6, "--roi", "60,20,200,210"
     assert "with angles" in cli("enroll", "a/b", "--source", "clip.mp4", *part, *CLASSIC).err
-    (stored,) = Gallery(Path("gallery")).captures()
+    (stored,) = GalleryFolder(Path("gallery")).captures()
     assert [scene.shape for scene in stored.scenes()] == [(210, 200, 3)]
     assert all(box[3] > 1.3 * box[2] for box in (cv2.boundingRect(view.mask) for view in stored.views()))
     assert cv2.imread(stored.folder / "contact-sheet.jpg") is not None

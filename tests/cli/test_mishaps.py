@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pytest
 
-from rtrecog.model.model import Model
-from rtrecog.storage.gallery import Gallery
+from rtrecog.model.file import load_model
+from rtrecog.storage.folder import GalleryFolder
 from tests.cli.test_import import CLASSIC, HERE, photos, trained
 from tests.rigs.processes import RTRECOG, Watched
 
@@ -35,9 +35,9 @@ def enrolled(cli):
 
 
 def assert_whole():
-    views = {stored.name: len(stored.views()) for stored in Gallery(Path("gallery")).captures()}
+    views = {stored.name: len(stored.views()) for stored in GalleryFolder(Path("gallery")).captures()}
     assert set(views) >= {"mug", "can", "carton"} and set(views.values()) == {8}
-    assert set(Model.load(Path("gallery/references.npz")).names) >= {"mug", "can"}
+    assert set(load_model(Path("gallery/references.npz")).names) >= {"mug", "can"}
 
 
 def stamps():
@@ -71,7 +71,7 @@ def test_killed_at_random_moments(cli, enrolled, command):
         kills += process.wait() == -signal.SIGKILL
         assert_whole()
         cli(*command)
-        assert trained() == Gallery(Path("gallery")).names()
+        assert trained() == GalleryFolder(Path("gallery")).names()
         assert_whole()
 
 

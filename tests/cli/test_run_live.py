@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from tests.rigs.desktop import press, window
 from tests.rigs.processes import RTRECOG, Watched, mediamtx, mosquitto, until
 from tests.rigs.subscriber import subscriber
@@ -121,7 +121,7 @@ def test_an_object_is_enrolled_by_a_key_while_the_run_goes_on(display, webcam, t
         sees(process, "qt")
         press("q")
         assert process.ended() == 0
-    assert Gallery(tmp_path / "gallery").names() == ["mug", "qt"]
+    assert GalleryFolder(tmp_path / "gallery").names() == ["mug", "qt"]
 
 
 def test_mosquitto_hears_each_visit_once_and_then_the_last_will(model, webcam, tmp_path):

@@ -7,12 +7,18 @@ import numpy as np
 
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.enrollment.session import Session
+from rtrecog.features.describer import load_describer
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
 
 FPS = 10
 BENCH = Bench(320, 240)
 SKINS = {"light": (170, 190, 230), "tan": (95, 135, 185), "dark": (45, 60, 95)}
+
+
+@cache
+def network():
+    return load_describer(Settings().features)
 
 
 def frames(images):
@@ -79,7 +85,7 @@ def area_ratio(views, name):
 
 def guided(images, **enrollment):
     """The session, and what it said of each frame until it was done."""
-    session, said = Session(Settings(enrollment=enrollment)), []
+    session, said = Session(Settings(enrollment=enrollment), network()), []
     for frame in frames(images):
         said.append(session.feed(frame))
         if said[-1].done:

@@ -12,6 +12,7 @@ from tests.enrollment.filming import (
     empty,
     frames,
     holding,
+    network,
     person,
     share_coloured,
     standing,
@@ -20,8 +21,8 @@ from tests.enrollment.filming import (
 )
 
 
-def captured(images, **settings):
-    return capture_clip(frames(images), EnrollmentSettings(**settings))
+def captured(images, box=None, **settings):
+    return capture_clip(frames(images), EnrollmentSettings(**settings), network(), box)
 
 
 def a_turn(name="mug"):

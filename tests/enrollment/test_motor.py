@@ -9,7 +9,7 @@ from rtrecog.enrollment.session import Session
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings, TurntableSettings
 from rtrecog.sources.frame import Frame
-from tests.enrollment.filming import FPS, empty, standing
+from tests.enrollment.filming import FPS, empty, network, standing
 
 pytest.importorskip("termios", reason="needs a pseudo-terminal")
 from tests.enrollment.board import BANNERS, Board
@@ -74,7 +74,7 @@ def film(session, board):
 
 def test_each_view_is_taken_at_rest_at_its_angle():
     with Board("grbl") as board, connected(board, "grbl") as table:
-        session = Session(Settings(enrollment={"views": 6}), table.turn)
+        session = Session(Settings(enrollment={"views": 6}), network(), table.turn)
         film(session, board)
     views = session.finish().views
     assert [view.angle for view in views] == [0, 60, 120, 180, 240, 300]
@@ -85,7 +85,7 @@ def test_each_view_is_taken_at_rest_at_its_angle():
 
 def test_an_alarm_stops_the_capture_and_leaves_the_views_so_far():
     with Board("grbl", {3: "ALARM:1\r\n"}) as board, connected(board, "grbl") as table:
-        session = Session(Settings(enrollment={"views": 6}), table.turn)
+        session = Session(Settings(enrollment={"views": 6}), network(), table.turn)
         with pytest.raises(UserError, match="ALARM"):
             film(session, board)
     assert [view.angle for view in session.finish().views] == [0, 60, 120]

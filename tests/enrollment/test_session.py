@@ -18,6 +18,7 @@ from tests.enrollment.filming import (
     frames,
     guided,
     holding,
+    network,
     person,
     share_coloured,
     standing,
@@ -97,7 +98,7 @@ def test_by_hand_inside_the_guide_box():
 
 
 def test_manual_steps_take_one_view_for_each_key_press():
-    session = Session(Settings(enrollment={"mode": "steps", "views": 4}))
+    session = Session(Settings(enrollment={"mode": "steps", "views": 4}), network())
     clock = iter(range(1000))
 
     def show(images):
@@ -112,7 +113,7 @@ def test_manual_steps_take_one_view_for_each_key_press():
 
 
 def test_places_are_given_in_the_whole_frame_whatever_the_region():
-    session = Session(Settings(recognition={"roi": (60, 20, 220, 220)}))
+    session = Session(Settings(recognition={"roi": (60, 20, 220, 220)}), network())
     said = [session.feed(frame) for frame in frames(empty() + [standing("can")] * 12)][-1]
     points = np.concatenate(said.outline)
     assert (points.min(axis=0) + points.max(axis=0)) / 2 == pytest.approx((160, 130), abs=6)
@@ -121,7 +122,7 @@ def test_places_are_given_in_the_whole_frame_whatever_the_region():
 def test_nothing_shown_is_an_error():
     session, said = guided(empty(8), time_limit=2)
     assert said[-1].done
-    with pytest.raises(UserError, match="No object was seen"):
+    with pytest.raises(UserError, match="no object was seen"):
         session.finish()
 
 

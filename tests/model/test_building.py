@@ -6,7 +6,7 @@ from rtrecog.errors import UserError
 from rtrecog.model.building import rebuild
 from rtrecog.settings import Settings
 from rtrecog.storage.captures import StoredCapture
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.views import Capture
 
 CLASSIC = Settings(features={"kind": "classic"})
@@ -14,7 +14,7 @@ CLASSIC = Settings(features={"kind": "classic"})
 
 @pytest.fixture
 def gallery(tmp_path):
-    gallery = Gallery(tmp_path / "gallery")
+    gallery = GalleryFolder(tmp_path / "gallery")
     gallery.add("mug", Capture(list(views_of("mug", 4))))
     return gallery
 

@@ -6,7 +6,7 @@ import pytest
 
 from rtrecog.demo.render import views_of
 from rtrecog.errors import UserError
-from rtrecog.model.model import Model
+from rtrecog.model.file import load_model
 from rtrecog.model.samples import describe_views
 from rtrecog.model.training import fit_model
 from rtrecog.settings import Settings
@@ -76,7 +76,7 @@ def test_an_object_enrolled_twice_is_a_lookalike(samples, describer, model):
 
 def test_a_saved_model_judges_the_same(model, describer, tmp_path):
     model.save(tmp_path / "model.npz")
-    loaded = Model.load(tmp_path / "model.npz")
+    loaded = load_model(tmp_path / "model.npz")
     assert loaded.judge(unseen(loaded.describer, "cube")) == model.judge(unseen(describer, "cube"))
 
 
@@ -86,4 +86,4 @@ def test_a_model_with_a_part_missing_is_refused(model, tmp_path):
     del arrays["verifier.usual"]
     write_archive(path, manifest, arrays)
     with pytest.raises(UserError, match="not a whole model"):
-        Model.load(path)
+        load_model(path)

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from rtrecog.demo.render import views_of
-from rtrecog.model.model import Model
+from rtrecog.model.file import load_model
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import load_settings
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.views import Capture
 
 CONFIG = Path(__file__).parents[2] / "config"
@@ -21,9 +21,9 @@ def test_the_default_file_holds_every_setting_at_its_default():
 def test_a_preset_builds_a_model_that_tells_objects_apart(preset, cli, tmp_path):
     names = ["can", "cube", "mug"]
     for name in names:
-        Gallery(tmp_path / "gallery").add(name, Capture(list(views_of(name))))
+        GalleryFolder(tmp_path / "gallery").add(name, Capture(list(views_of(name))))
     cli("train", "--gallery", "gallery", "--model", "model.npz", "--config", CONFIG / f"{preset}.yaml")
-    model = Model.load(tmp_path / "model.npz")
+    model = load_model(tmp_path / "model.npz")
     assert model.describer.kind == preset
     # Views between the enrolled ones, and from higher up.
     unseen = [[model.describer.describe_view(view) for view in views_of(name, 4, 15, 26)] for name in names]

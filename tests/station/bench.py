@@ -2,10 +2,9 @@
 
 from functools import cache
 
+from rtrecog import Gallery
 from rtrecog.demo.render import Bench, Pose, views_of, visit
-from rtrecog.model.building import rebuild
 from rtrecog.settings import FeatureSettings, Settings
-from rtrecog.storage.gallery import Gallery
 from rtrecog.views import Capture
 
 CLASSIC = Settings(features=FeatureSettings(kind="classic"))
@@ -13,11 +12,11 @@ CLASSIC = Settings(features=FeatureSettings(kind="classic"))
 
 def teach(folder, *names):
     """Add objects to `folder`/gallery, and give the rebuilt model's path."""
-    gallery, model = Gallery(folder / "gallery"), folder / "model.npz"
-    for name in names:
-        gallery.add(name, Capture(list(views_of(name)), empty()[:1]))
-    rebuild(gallery, model, CLASSIC)
-    return model
+    gallery = Gallery(folder / "gallery", CLASSIC, model=folder / "model.npz")
+    with gallery.changing():
+        for name in names:
+            gallery.keep(name, Capture(list(views_of(name)), empty()[:1]))
+    return gallery.model_path
 
 
 @cache

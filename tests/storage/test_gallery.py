@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from rtrecog.demo.render import views_of
 from rtrecog.errors import UserError
-from rtrecog.storage.gallery import Gallery
+from rtrecog.names import clean_name, folder_for, name_of
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.storage.locations import locate
-from rtrecog.storage.names import clean_name, folder_for, name_of
 from rtrecog.views import Capture, View
 
 
@@ -29,13 +29,13 @@ def contents(folder):
 
 @pytest.fixture
 def gallery(tmp_path):
-    return Gallery(tmp_path / "gallery")
+    return GalleryFolder(tmp_path / "gallery")
 
 
 def test_a_capture_comes_back_as_it_went_in(gallery):
     view = views_of("mug", 4)[1]
     gallery.add("mug", Capture([view, View(view.image)], [view.image]))
-    (stored,) = Gallery(gallery.root).captures()
+    (stored,) = GalleryFolder(gallery.root).captures()
     masked, bare = stored.views()
     assert np.array_equal(masked.mask, view.mask) and bare.mask is None
     assert np.abs(masked.image.astype(int) - view.image).mean() < 2
@@ -113,7 +113,7 @@ def test_renaming_never_merges(gallery):
 def test_additions_at_once_all_land(gallery):
     added = capture()
     with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda _: Gallery(gallery.root).add("mug", added), range(12)))
+        list(pool.map(lambda _: GalleryFolder(gallery.root).add("mug", added), range(12)))
     assert listing(gallery) == [("mug", number, 2) for number in range(1, 13)]
 
 
@@ -130,7 +130,7 @@ def test_what_is_not_our_gallery_is_left_alone(tmp_path, file, text, complaint):
     (tmp_path / file).write_text(text)
     before = contents(tmp_path)
     with pytest.raises(UserError, match=complaint):
-        Gallery(tmp_path).add("mug", capture())
+        GalleryFolder(tmp_path).add("mug", capture())
     assert contents(tmp_path) == before
 
 

@@ -24,11 +24,9 @@ def test_every_stage_names_a_function():
 
 def test_a_stage_is_not_charged_for_those_inside_it(monkeypatch):
     monkeypatch.setattr(probe, "monotonic", count().__next__)
-    monkeypatch.setattr(training, "fit_verifier", lambda: "done")
-    monkeypatch.setattr(training, "fit_model", lambda: training.fit_verifier() + training.fit_verifier())
-    calls = probe.watch(
-        {"outer": "model.training:fit_model", "inner": "recognition.training:fit_verifier"}
-    )
+    monkeypatch.setattr(training, "fit_finder", lambda: "done")
+    monkeypatch.setattr(training, "fit_model", lambda: training.fit_finder() + training.fit_finder())
+    calls = probe.watch({"outer": "model.training:fit_model", "inner": "model.training:fit_finder"})
     assert training.fit_model() == "donedone"
     assert calls == {"inner": [(1, 2, 1), (3, 4, 1)], "outer": [(0, 5, 3)]}
 

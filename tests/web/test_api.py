@@ -42,7 +42,7 @@ class Camera(Source):
 def station(tmp_path, monkeypatch):
     @contextmanager
     def start(camera):
-        monkeypatch.setattr("rtrecog.web.site.open_source", lambda *_: camera)
+        monkeypatch.setattr("rtrecog.station.opening.open_source", lambda *_: camera)
         stop = Stop()
         with open_site("bench", locate(tmp_path / "gallery"), settings_from(None, "classic"), stop) as site:
             client = TestClient(create_app(site, None), base_url="http://localhost/api/")
@@ -101,7 +101,7 @@ def test_a_guided_capture_is_recognised_with_no_restart(client, camera):
     client.post("enrollment", json={"name": " mug "}).raise_for_status()
     assert "being captured" in client.post("enrollment", json={"name": "can"}).json()["error"]
     until(client, lambda state: state["enrollment"]["stage"] == "waiting")
-    assert "No object was seen" in client.post("enrollment/keep").json()["error"]
+    assert "no object was seen" in client.post("enrollment/keep").json()["error"]
 
     camera.showing = "mug"
     lesson = until(client, lambda state: state["enrollment"]["stage"] == "done")["enrollment"]

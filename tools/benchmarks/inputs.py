@@ -20,7 +20,7 @@ from rtrecog.features.describer import load_describer
 from rtrecog.model import cache
 from rtrecog.model.samples import describe_views
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings, TrainingSettings
-from rtrecog.storage.gallery import Gallery
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.threads import in_parallel
 from rtrecog.views import Capture
 
@@ -118,14 +118,14 @@ class Inputs:
         """Its features are cached, and one picture stands in for each object's views."""
 
         def fill(root: Path) -> None:
-            gallery, population = Gallery(root), self.population()
+            gallery, population = GalleryFolder(root), self.population()
             for index in range(objects):
                 gallery.add(name_of(index), Capture(rendered(index, 1)))
             indices = {name_of(index): index for index in range(objects)}
             describer = load_describer(FeatureSettings(kind=self.features))
             # The product writes its own cache, so its format is not repeated here.
             with patch.object(cache, "describe_views", lambda name, *_: population[indices[name]].samples):
-                cache.gallery_samples(gallery, describer, TrainingSettings())
+                cache.samples_of(gallery.captures(), describer, TrainingSettings())
 
         return self._kept(f"{self._edition}-gallery-{objects}", fill)
 

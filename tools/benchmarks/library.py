@@ -10,7 +10,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.model.model import Model
+from rtrecog.model.file import load_model
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.settings.recognition import RecognitionSettings
 
@@ -59,7 +59,7 @@ def updates(clip: Path, model: Path, window: int = WINDOW) -> Updates:
 
 def whitened(inputs: Inputs, objects: int, model: Path) -> tuple[Floats, Floats]:
     """The enrolled and the held-out views, (objects, views, d) each, as that model's matcher sees them."""
-    whitening, population = Model.load(model).whitening, inputs.population()
+    whitening, population = load_model(model).whitening, inputs.population()
     described = (population[index] for index in range(objects))
     both = np.array([whitening(np.array([one.samples.clean, one.held_out])) for one in described])
     return both[:, 0], both[:, 1]

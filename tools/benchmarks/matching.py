@@ -10,7 +10,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.model.model import Model
+from rtrecog.model.file import load_model
 from rtrecog.subspace.angles import INPUT
 from rtrecog.subspace.references import References, fit_references
 from rtrecog.subspace.training import CLASS, COMMON_SHARE
@@ -92,13 +92,12 @@ def scale(inputs: Inputs) -> Iterator[str]:
         cost(f"{case}: the references alone, to {sizes.usual} objects", fits[0], fits[1], linear),
         cost(f"{case}: a frame, to {sizes.described} objects", frames[0], frames[1], 2),
     ]
-    model, population = Model.load(inputs.model(large)), inputs.population()
+    model, population = load_model(inputs.model(large)), inputs.population()
     held_out = np.array([population[index].held_out for index in range(large)])
+    enrolled = np.concatenate(list(whitened(inputs, large, inputs.model(large))[0]))
     for length in (1, WINDOW):
         own = _accuracy(lambda views: np.equal(model.names, model.judge(views).best), held_out, length)
-        theirs = _accuracy(
-            lambda views: _nearest(model.whitening(views), model.verifier.views, large), held_out, length
-        )
+        theirs = _accuracy(lambda views: _nearest(model.whitening(views), enrolled, large), held_out, length)
         measured.append(loss(f"{case}: accuracy lost to nearest neighbour, sets of {length}", own, theirs, 1))
     yield targets(measured)
 

@@ -54,10 +54,7 @@ class Population:
 
     def __init__(self, described: Sequence[Described]) -> None:
         self._described = described
-        self._means = [
-            np.array([getattr(one.samples, field).mean(axis=(0, 1, 2), dtype="f") for one in described])
-            for field in ("varied", "sketches")
-        ]
+        self._means = np.array([one.samples.varied.mean(axis=(0, 1, 2), dtype="f") for one in described])
 
     def __getitem__(self, index: int) -> Described:
         count = len(self._described)
@@ -65,8 +62,7 @@ class Population:
         if index >= count:
             weights = np.random.default_rng(index).standard_normal(count, np.float32) / count**0.5
             weights += 1 / count - weights.mean()
-            shift, rough = (weights @ means - means[index % count] for means in self._means)
-            varied, sketches = unit(samples.varied + shift), unit(samples.sketches + rough)
-            samples = replace(samples, varied=varied.astype("e"), sketches=sketches.astype("e"))
+            shift = weights @ self._means - self._means[index % count]
+            samples = replace(samples, varied=unit(samples.varied + shift).astype("e"))
             held_out = unit(held_out + shift)
         return Described(replace(samples, name=name_of(index)), held_out)

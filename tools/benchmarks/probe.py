@@ -22,28 +22,29 @@ Calls = dict[str, list[tuple[float, float, float]]]
 FRAME = {
     "shrink": "recognition.observing:shrunk",
     "background": "outlining.background:Background.update",
-    "search": "recognition.locating:propose",
-    "features": "features.describer:Describer.survey",
+    "cells": "features.cells:Cells.likeness",
+    "features": "features.maps:NetworkMaps.__call__",
+    "snapping": "recognition.observing:snapped",
     "pooling": "features.pooling:MapSurvey.vector",
     "project": "recognition.observing:_observation",
     "window": "recognition.track:Evidence.add",
     "other recognition": "recognition.recognizer:Recognizer.update",
 }
-LOAD = {"load model": "model.model:Model.load"}
+LOAD = {"load model": "recognition.recognizer:load_model"}
 DESCRIBE = {"features": FRAME["features"], "pooling": FRAME["pooling"]}
 FIT = {
-    "whitening": "model.training:_fit_space",
-    "references": "model.training:fit_references",
-    "verifier": "model.training:fit_verifier",
+    "whitening": "model.training:fit_whitening",
+    "references": "model.training:fit_matcher",
+    "finder": "model.training:fit_finder",
 }
 TRAIN = {
-    "prepare": "model.building:prepare",
-    "samples": "model.building:gallery_samples",
+    "prepare": "model.building:load_model",
+    "samples": "model.cache:samples_of",
     **FIT,
-    "other fitting": "model.building:fit_model",
-    "save": "model.model:Model.save",
+    "other fitting": "model.training:fit_model",
+    "save": "model.building:save_model",
 }
-ADD = {"read": "enrollment.importing:read_file", "store": "storage.gallery:Gallery.add", **TRAIN}
+ADD = {"read": "enrollment.importing:Importer.add", "store": "storage.folder:GalleryFolder.add", **TRAIN}
 STAGES = {
     "run": {
         **FRAME,
@@ -52,10 +53,11 @@ STAGES = {
     },
     "classify": {
         **LOAD,
-        "read": "enrollment.reading:read_file",
+        "read": "sources.sets:as_view",
         **DESCRIBE,
         "judge": "model.model:Model.judge",
     },
+    "detect": {**LOAD, "read": "recognition.recognizer:as_view", **DESCRIBE},
     "train": TRAIN,
     "import": ADD,
     "enroll": ADD,

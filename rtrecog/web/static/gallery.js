@@ -23,39 +23,39 @@ function createObject(object) {
   $("small", item).textContent = counted(views, "view");
   whenVisible(viewPath(name, captures[0].id, 0), $("img", item));
   Object.assign($(".cover", item), { ariaLabel: `Views of ${name}`, onclick: () => showDetails(object) });
-  $(".rename", item).onclick = action(() => rename(name));
-  $(".remove", item).onclick = action(() => remove(name));
+  $(".rename", item).onclick = action(() => rename(object));
+  $(".remove", item).onclick = action(() => remove(object));
   return item;
 }
 
-function showDetails({ name, captures }) {
-  $("#details-name").textContent = name;
-  $("#captures").replaceChildren(...captures.map((capture) => createCapture(name, capture)));
+function showDetails(object) {
+  $("#details-name").textContent = object.name;
+  $("#captures").replaceChildren(...object.captures.map((capture) => createCapture(object, capture)));
   $("#details").showModal();
 }
 
-function createCapture(name, { id, views, created }) {
+function createCapture(object, { id, views, created }) {
   const item = copyOf("#capture-template");
   const when = new Date(created).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   $("small", item).textContent = `${counted(views, "view")}, ${when}`;
-  $(".views", item).append(...Array.from({ length: views }, (_, view) => whenVisible(viewPath(name, id, view))));
+  $(".views", item).append(...Array.from({ length: views }, (_, view) => whenVisible(viewPath(object.name, id, view))));
   $(".remove", item).onclick = action(() => {
     $("#details").close();
-    return remove(name, id);
+    return remove(object, id);
   });
   return item;
 }
 
-async function rename(name) {
+async function rename({ id, name }) {
   const newName = await ask(`A new name for “${name}”:`, name);
-  if (newName && newName.trim() !== name) await send("POST", "objects/rename", { name, new_name: newName });
+  if (newName && newName.trim() !== name) await send("POST", "objects/rename", { id, name, new_name: newName });
 }
 
-async function remove(name, capture = null) {
-  await send("POST", "objects/remove", { name, capture });
+async function remove({ id, name }, capture = null) {
+  const { removal } = await send("POST", "objects/remove", { id, name, capture });
   const undo = action(async () => {
-    await send("POST", "objects/restore", { name });
-    toast(`“${name}” is back.`);
+    const restored = await send("POST", "objects/restore", { removal });
+    toast(`“${restored.name}” is back.`);
   });
   toast(capture === null ? `Removed “${name}”.` : `Removed those views of “${name}”.`, { undo });
 }

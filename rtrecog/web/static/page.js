@@ -90,9 +90,9 @@ export function ask(question, value = "") {
 }
 
 // What the server says after it has taken new views.
-export function reportLearnt({ name, views, captures, notes }) {
+export function reportLearnt({ id, name, views, captures, notes }) {
   const undo = action(async () => {
-    for (const capture of captures) await send("POST", "objects/remove", { name, capture });
+    for (const capture of captures) await send("POST", "objects/remove", { id, name, capture });
     toast(`Removed those views of “${name}”.`);
   });
   const text = [`Learnt “${name}” from ${counted(views, "view")}.`, ...notes].join(" ");

@@ -3,6 +3,7 @@
 import { loadPicture, send } from "./api.js";
 import { $, action, ask, copyOf, element, reportLearnt, setText, showList } from "./page.js";
 
+const NOT_THIS = "(not this)";
 const titleOf = ({ state, label }) => label ?? (state === "pending" ? "Looking…" : "Unknown");
 
 export function showInView({ objects }) {
@@ -23,7 +24,8 @@ export function showRecent({ sightings }) {
   showList($("#sightings"), sightings, ({ key }) => key, createSighting, (item, sighting) => {
     const time = new Date(sighting.clock).toLocaleTimeString();
     setText($(".heading small", item), sighting.present ? "in view" : time);
-    const chips = sighting.taught === null ? [null, ...sighting.nearest.slice(0, 2), ""] : [null];
+    const offered = [...sighting.nearest.slice(0, 2), "", ...(sighting.label === null ? [] : [NOT_THIS])];
+    const chips = sighting.taught === null ? [null, ...offered] : [null];
     showList($(".chips", item), chips, (name) => [name, sighting.taught], (name) => createChip(sighting, name));
   });
 }
@@ -37,11 +39,11 @@ function createSighting(sighting) {
 }
 
 // null is the caption before the buttons, and "" is the button that asks for a name.
-function createChip({ key, taught }, name) {
+function createChip({ key, taught, nearest, nearest_ids: ids }, name) {
   if (name === null) return element("small", { textContent: taught === null ? "Add to" : "Added to the gallery" });
   const onclick = action(async () => {
     const chosen = name || (await ask("Which object is this? A new name makes a new object."));
-    if (chosen) reportLearnt(await send("POST", `sightings/${key}/teach`, { name: chosen }));
+    if (chosen) reportLearnt(await send("POST", `sightings/${key}/teach`, { name: chosen, id: ids[nearest.indexOf(name)] }));
   });
   return element("button", { textContent: name || "other…", title: name, onclick });
 }

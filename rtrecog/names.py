@@ -1,6 +1,7 @@
 """Objects' names, and the folder names that stand for them on any disk."""
 
 import hashlib
+import os
 import re
 import unicodedata
 from urllib.parse import unquote
@@ -9,6 +10,21 @@ from rtrecog.errors import UserError
 
 LONGEST = 240  # bytes; with the suffix, this fits every common file system's 255
 UNSAFE = re.compile(r'[<>:"/\\|?*%.]')
+NOT_THIS = "(not this)"
+"""Things that must never be named are kept as the captures of an object with this name."""
+CLUTTER = {
+    "thumbs.db", "desktop.ini", "__macosx", "@eadir", "#recycle", "lost+found", "$recycle.bin",
+    "system volume information",
+}  # fmt: skip
+"""What operating systems, disks and file servers leave in folders, besides hidden files."""
+
+
+def is_wanted(file_name: str) -> bool:
+    return not file_name.startswith(".") and file_name.lower() not in CLUTTER
+
+
+def new_id() -> str:
+    return os.urandom(8).hex()
 
 
 def clean_name(name: str) -> str:

@@ -3,7 +3,7 @@ from itertools import islice, pairwise
 from rtrecog.demo.render import Bench, turntable, write_clip
 from rtrecog.settings import Settings
 from rtrecog.sources.opening import open_source
-from rtrecog.web.replay import Replay
+from rtrecog.sources.replay import Replay
 
 
 def test_a_recording_goes_round_with_rising_times_and_can_be_rewound(tmp_path):

@@ -1,0 +1,90 @@
+"""The model as a file, in today's format and the released ones."""
+
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from rtrecog.arrays import Floats
+from rtrecog.errors import UserError
+from rtrecog.features.describer import Describer
+from rtrecog.model.calibration import Calibration, calibration_of
+from rtrecog.model.finder import Finder
+from rtrecog.model.matcher import Matcher, fit_matcher
+from rtrecog.model.model import Model, Poses
+from rtrecog.model.whitening import Whitening
+from rtrecog.settings.recognition import FeatureKind, MatchingSettings, TrainingSettings
+from rtrecog.storage.archive import read_archive, write_archive
+from rtrecog.subspace.references import References
+
+
+def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = None) -> None:
+    manifest = {
+        "names": model.names,
+        "unwanted": model.unwanted,
+        "features": model.describer.kind,
+        "matching": model.matcher.settings.model_dump(),
+        "training": model.training.model_dump(),
+        "calibration": model.calibration._asdict(),
+        "usual": model.matcher.usual,
+        "gallery": built_from,
+    }
+    parts = {
+        "network": {"onnx": np.frombuffer(model.describer.network, np.uint8)},
+        "whitening": vars(model.whitening),
+        "references": model.matcher.references.to_arrays(),
+        "finder": vars(model.finder),
+        "poses": vars(model.poses),
+        "twins": {"pairs": model.twins},
+    }
+    arrays = {f"{part}.{key}": array for part, named in parts.items() for key, array in named.items()}
+    write_archive(path, manifest, arrays)
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    version, manifest, arrays = read_archive(Path(path))
+    try:
+        return _model(*(_from_version_1(manifest, arrays) if version == 1 else (manifest, arrays)))
+    except (KeyError, TypeError, ValueError) as error:
+        raise UserError(f"{path} is not a whole model. Move it away and run `rtrecog train`.") from error
+
+
+def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Model:
+    references = References.from_arrays(_part(arrays, "references"))
+    return Model(
+        names=manifest["names"],
+        unwanted=manifest["unwanted"],
+        describer=Describer(manifest["features"], arrays["network.onnx"].tobytes()),
+        training=TrainingSettings(**manifest["training"]),
+        calibration=Calibration(**manifest["calibration"]),
+        whitening=Whitening(**_part(arrays, "whitening")),
+        matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["usual"]),
+        finder=Finder(**_part(arrays, "finder")),
+        poses=Poses(**_part(arrays, "poses")),
+        twins=arrays["twins.pairs"],
+    )
+
+
+def _from_version_1(
+    manifest: Mapping[str, Any], arrays: Mapping[str, Floats]
+) -> tuple[dict[str, Any], dict[str, Floats]]:
+    """It holds its whitened views and negatives, from which today's references are fitted."""
+    views = np.split(arrays["verifier.views"], arrays["verifier.edges"][1:-1])
+    matcher = fit_matcher(views, [], arrays["verifier.negatives"], MatchingSettings(**manifest["matching"]))
+    kind: FeatureKind = (
+        "light" if manifest["features"] == "network" else manifest["features"]
+    )  # its network's first half
+    added = {"unwanted": 0, "calibration": calibration_of(kind)._asdict(), "usual": matcher.usual}
+    kept = {
+        key: array for key, array in arrays.items() if key.startswith(("network.", "whitening.", "poses."))
+    }
+    kept |= {f"references.{key}": array for key, array in matcher.references.to_arrays().items()}
+    no_cells = np.empty((0, 0), np.float32)
+    kept |= {"finder.cells": no_cells, "finder.background": no_cells, "twins.pairs": np.empty((0, 2), int)}
+    return {**manifest, **added}, kept | {"finder.edges": np.zeros(len(views) + 1, int)}
+
+
+def _part(arrays: Mapping[str, Floats], part: str) -> dict[str, Floats]:
+    return {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{part}.")}

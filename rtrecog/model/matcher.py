@@ -1,0 +1,49 @@
+"""The references of the enrolled objects and of their rivals, and the scale of their energies."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from rtrecog.arrays import Floats, spread
+from rtrecog.settings.recognition import MatchingSettings
+from rtrecog.subspace.references import References, fit_references
+from rtrecog.subspace.window import SlidingWindow
+
+SIGMA2 = 1.0  # whitened views have length 1, so one bandwidth suits every gallery
+COMMON_SHARE = 0.3  # far more than the paper removes: what is left is what a look-alike stranger lacks
+RIVAL_VIEWS = 32  # negatives to a reference
+USUAL_OBJECTS = 200
+
+
+@dataclass(frozen=True, eq=False)
+class Matcher:
+    """The classes are the objects, then the things that must never be named, then groups of negatives."""
+
+    references: References
+    settings: MatchingSettings
+    usual: float
+    """The energy that an enrolled view has in its own reference. It falls as a gallery grows."""
+
+    def energies(self, vectors: Floats) -> Floats:
+        """(classes,): of a set of whitened views, as shares of the usual."""
+        dimensions = self.settings.input_dim, self.settings.n_angles
+        return self.references.subspace_energies(vectors, *dimensions) / self.usual
+
+    def window(self, size: int) -> SlidingWindow:
+        return SlidingWindow(self.references, size, self.settings.input_dim, self.settings.n_angles)
+
+    def energies_of(self, window: SlidingWindow) -> Floats:
+        return window.subspace_energies() / self.usual
+
+
+def fit_matcher(
+    objects: Sequence[Floats], unwanted: Sequence[Floats], negatives: Floats, settings: MatchingSettings
+) -> Matcher:
+    """Each object and each unwanted thing is (views, d), whitened."""
+    rivals = np.array_split(negatives, -(-len(negatives) // RIVAL_VIEWS))
+    options = settings.model_dump(exclude={"input_dim", "n_angles"})
+    options["sigma2"] = settings.sigma2 or SIGMA2
+    references = fit_references([*objects, *unwanted, *rivals], common_share=COMMON_SHARE, **options)
+    own = [references.energies(objects[i])[:, i].mean() for i in spread(range(len(objects)), USUAL_OBJECTS)]
+    return Matcher(references, settings, max(float(np.median(own)), 1e-6))

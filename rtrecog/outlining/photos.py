@@ -1,0 +1,122 @@
+"""Outlining the object in photos: what stands out from its surroundings, or what the photos share."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import cv2
+import numpy as np
+
+from rtrecog.arrays import Floats, Image, Mask, spread
+from rtrecog.boxes import Box
+from rtrecog.features.cells import Cells
+from rtrecog.features.crops import at_area
+from rtrecog.features.describer import Describer
+from rtrecog.outlining.following import outline_of, pointed_at
+from rtrecog.outlining.foreground import NOISE, difference
+from rtrecog.outlining.framing import framed, without
+from rtrecog.outlining.masks import as_mask, box_of, filled, rim, share
+from rtrecog.outlining.patches import Patch, sharpest_patch
+from rtrecog.threads import in_parallel
+from rtrecog.views import Capture, View
+
+SCENES = 4
+COMPARED = 8  # other photos that each one is held against
+# Contrasts of a patch. Below CLEAR nothing is set off from the rest; clutter alone seldom reaches CLEAN.
+CLEAR, CLEAN = 0.2, 0.36
+SHARING_FIRST = 0.1  # the contrast by which standing out must beat being shared, the surer sign
+
+
+def standing_out(cells: Cells) -> Patch:
+    """What is least like the picture's border."""
+    return sharpest_patch(-1.5 * cells.likeness(cells.border))
+
+
+def shared(cells: Cells, others: Sequence[Cells]) -> Patch:
+    """What the other photos have too, though not at their borders."""
+    evidence = np.mean(
+        [2 * cells.likeness(o.flat) - cells.likeness(o.border) for o in spread(others, COMPARED)], axis=0
+    )
+    return sharpest_patch(evidence - 0.5 * cells.likeness(cells.border))
+
+
+def outline_photos(images: Sequence[Image], describer: Describer) -> list[Mask] | None:
+    """A small mask for each photo of one object; None if the object fills them, or nothing stands out."""
+    cells = list(in_parallel(describer.cells, images))
+    patches = list(in_parallel(standing_out, cells))
+    if len(cells) > 1:
+        common = list(in_parallel(lambda own: shared(own, [o for o in cells if o is not own]), cells))
+        if _usual_contrast(common) > max(CLEAR, _usual_contrast(patches) - SHARING_FIRST):
+            patches = common
+    if _usual_contrast(patches) < CLEAR:
+        return None
+    return list(
+        in_parallel(lambda pair: outline_of(pair[0], pair[1].height), zip(images, patches, strict=True))
+    )
+
+
+def outline_pointed(images: Sequence[Image], box: Box, describer: Describer) -> list[Mask]:
+    """A small mask for each photo, of the thing that is at `box` in the first."""
+    seed = pointed_at(images[0], box, describer)
+
+    def outline(image: Image) -> Mask:
+        cells = describer.cells(image, seed.side)
+        foreign = np.maximum(cells.likeness(seed.others), 0.8 * cells.likeness(cells.border))
+        evidence = 1.5 * cells.likeness(seed.own) - foreign
+        if image is images[0]:
+            evidence = np.where(cells.covered(filled(image, box)) > 0.2, evidence, evidence.min())
+        return outline_of(image, sharpest_patch(evidence).height)
+
+    return list(in_parallel(outline, images))
+
+
+def capture_of(cut_out: Sequence[View], photos: Sequence[View]) -> Capture:
+    """From pictures that came with their masks, and photos. Whole ones are kept only if all are whole:
+    beside outlined views, they would teach their background."""
+    outlined = [(photo.image, photo.mask) for photo in photos if photo.mask is not None and photo.mask.any()]
+    views = [framed(photo.image, photo.mask, photo.angle) for photo in (*cut_out, *photos)]
+    scenes = [without(*pair) for pair in spread(outlined, SCENES)]
+    return Capture([view for view in views if view.mask is not None] or views, scenes)
+
+
+def with_outlines(capture: Capture, describer: Describer) -> Capture:
+    """Outlines for those of a stored capture's views that have none."""
+    bare = [with_room(view) for view in capture.views if view.mask is None]
+    if not bare:
+        return capture
+    masks = outline_photos([view.image for view in bare], describer)
+    photos = [replace(view, mask=mask) for view, mask in zip(bare, masks, strict=True)] if masks else bare
+    helped = capture_of([view for view in capture.views if view.mask is not None], photos)
+    return Capture(helped.views, capture.scenes + helped.scenes)
+
+
+def with_room(photo: View) -> View:
+    return replace(photo, image=with_margin(photo.image, margin_for(photo.image)))
+
+
+def margin_for(image: Image) -> int:
+    """Pixels to add all round an object that nearly fills a plain backdrop, so the border is backdrop."""
+    small = at_area(image, 64)
+    thing = difference(small, np.full_like(small, _border_colour(small))) > 2 * NOISE
+    box, whole = box_of(cv2.medianBlur(as_mask(thing), 3)), Box.of(small)
+    fills = max(box.width / whole.width, box.height / whole.height) > 0.8
+    plain, central = share(rim(thing)) < 0.4, share(thing[whole.grown(1 / 3).slices]) > 0.6
+    return max(image.shape[:2]) // 6 if plain and fills and central and _is_even(rim(small)) else 0
+
+
+def with_margin(image: Image, margin: int) -> Image:
+    if not margin:
+        return image
+    colour = _border_colour(image).tolist()
+    return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=colour)
+
+
+def _usual_contrast(patches: Sequence[Patch]) -> float:
+    return float(np.median([patch.contrast for patch in patches]))
+
+
+def _border_colour(image: Image) -> Floats:
+    return np.asarray(np.median(rim(image), axis=0))
+
+
+def _is_even(colours: Floats) -> bool:
+    return share(np.abs(colours - np.median(colours, axis=0)).max(axis=1) < NOISE) > 0.6

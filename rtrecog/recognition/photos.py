@@ -1,0 +1,78 @@
+"""Finding the enrolled objects in a photo, which has no past and no empty scene to go by."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from heapq import merge
+
+import numpy as np
+
+from rtrecog.arrays import Floats
+from rtrecog.boxes import Box
+from rtrecog.features.cells import Cells
+from rtrecog.features.crops import place_in, trimmed
+from rtrecog.model.model import Model
+from rtrecog.outlining.following import outline_of
+from rtrecog.outlining.photos import CLEAN, margin_for, standing_out, with_margin
+from rtrecog.recognition.observing import (
+    Observation,
+    Picture,
+    observe_lead,
+    observe_outline,
+    observe_whole,
+    same_thing,
+)
+from rtrecog.recognition.searching import SIDES
+from rtrecog.views import View
+
+MISSES = 3  # leads that come to nothing before the weaker ones are given up
+MOST_LEADS = 100
+PLAUSIBLE = 0.2
+
+
+def look_over(model: Model, photo: View) -> list[Observation]:
+    """The distinct things in the photo that are most like enrolled objects, the likest first: at least one."""
+    if photo.mask is not None and photo.mask.any():
+        picture = Picture(photo.image)
+        return [observe_outline(model, picture, place_in(photo.image, photo.mask), trimmed(photo.mask))]
+    margin = margin_for(photo.image)
+    seen = _candidates(model, Picture(with_margin(photo.image, margin)))
+    distinct: list[Observation] = []
+    for observation in sorted(seen, key=lambda observation: -observation.strength):
+        if not any(same_thing(observation, other) for other in distinct):
+            distinct.append(observation)
+    return [replace(o, box=o.box.shifted(-margin, -margin).within(Box.of(photo.image))) for o in distinct]
+
+
+def features_of_set(likest: Sequence[Observation]) -> Floats:
+    """From the likest thing in each picture of a set; those in which nothing was found do not count."""
+    found = [seen for seen in likest if seen.outlined or seen.score > PLAUSIBLE]
+    return np.array([seen.features for seen in found or likest])
+
+
+def _candidates(model: Model, picture: Picture) -> Iterator[Observation]:
+    sides = SIDES if picture.box.area > 400**2 else SIDES[:1]
+    sights = [model.describer.cells(picture.image, side) for side in sides]
+    patch = standing_out(sights[0])
+    mask = outline_of(picture.image, patch.height)
+    if mask.any():
+        outline = observe_outline(model, picture, place_in(picture.image, mask), trimmed(mask))
+        yield replace(outline, outlined=patch.contrast > CLEAN)
+    if patch.contrast < CLEAN or not mask.any():
+        yield replace(observe_whole(model, picture), outlined=False)
+    yield from _followed_up(model, picture, sights)
+
+
+def _followed_up(model: Model, picture: Picture, sights: list[Cells]) -> Iterator[Observation]:
+    leads = (model.finder.leads(cells, model.calibration.least_lead) for cells in sights)
+    tried: list[Box] = []
+    misses = 0
+    for lead in merge(*leads, key=lambda lead: -lead.strength):
+        box = place_in(picture.image, lead.mask)
+        if any(box.overlap(other) > 0.6 for other in tried):
+            continue
+        tried.append(box)
+        if seen := observe_lead(model, picture, lead.mask, lead.owner, sights[0].border):
+            yield seen
+        misses += not seen or seen.score < PLAUSIBLE
+        if misses == MISSES or len(tried) == MOST_LEADS:
+            return

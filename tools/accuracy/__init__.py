@@ -1,0 +1,1 @@
+"""What the tools that measure accuracy and fit the score share."""

@@ -1,0 +1,67 @@
+"""Fitting the score, and the thresholds that depend on the features."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from rtrecog.arrays import Floats
+from rtrecog.model.calibration import Calibration, score_terms
+
+from .trials import Answers, Trial
+
+WRONG = 0.035  # the share of wrong names at a score of 0.5, averaged over the sets
+
+Score = tuple[float, float, float]
+"""The bias and the two weights."""
+
+
+def fit_score(sets: Iterable[Answers]) -> Score:
+    """Logistic regression gives the weights, with every set counting alike; `WRONG` gives the bias."""
+    sets = list(sets)
+    terms = [score_terms(*answers.energies.T) for answers in sets]
+    weights = [100 / np.where(a.right, a.right.sum(), (~a.right).sum()) for a in sets]
+    right = np.concatenate([answers.right for answers in sets])
+    own, rival = LogisticRegression(C=100).fit(np.vstack(terms), right, np.concatenate(weights)).coef_[0]
+
+    def wrong(bias: float) -> float:
+        return float(np.mean([a.rates(named_by((bias, own, rival), a))[2] for a in sets]))
+
+    bias = next((bias for bias in np.arange(30, -30, -0.02) if wrong(bias) <= WRONG), -30)
+    return float(bias), float(own), float(rival)
+
+
+def named_by(score: Score, answers: Answers) -> Floats:
+    return Calibration(*score, 0, 0, 0, 0).scores(*answers.energies.T) >= 0.5
+
+
+def left_out_rates(sets: Mapping[str, Answers]) -> dict[str, tuple[float, ...]]:
+    """Each set's rates under a score that was fitted without its pictures."""
+    rates: dict[str, tuple[float, ...]] = {}
+    for title, answers in sets.items():
+        others = [other for name, other in sets.items() if name.split(",")[0] != title.split(",")[0]]
+        rates[title] = answers.rates(named_by(fit_score(others or sets.values()), answers))
+    return rates
+
+
+def fit_calibration(sets: Mapping[str, Sequence[Trial]]) -> Calibration:
+    score = fit_score(Answers.of(trials) for trials in sets.values())
+    thresholds = np.median([_thresholds(trials[-1]) for trials in sets.values()], axis=0)
+    return Calibration(*(round(float(value), 3) for value in (*score, *thresholds)))
+
+
+def _thresholds(trial: Trial) -> tuple[float, ...]:
+    model, views = trial.model, trial.views()
+    varied = [model.whitening(capture.poses) for capture in trial.samples]
+    same_view = np.concatenate([(own[:, 1:] @ own[:, 0, :, None]).ravel() for own in varied])
+    known = [asked for asked in trial.asked if asked.name in model.indices and asked.lead]
+    vectors = model.whitening(np.array([asked.features for asked in trial.asked]))
+    nearest = np.column_stack([(vectors @ own.T).max(axis=1) for own in views])
+    is_own = np.array([[asked.name == name for name in model.names] for asked in trial.asked])
+    leads = [asked.lead for asked in known if model.judge(asked.features[None]).label == asked.name]
+    return (
+        np.percentile(same_view, 95),
+        np.percentile(nearest[is_own], 50),
+        np.percentile(nearest[~is_own], 95),
+        np.percentile(leads or [0.1], 2) / 2,
+    )
