@@ -24,7 +24,7 @@ def main() -> None:
     rates = left_out_rates({title: Answers.of(trials) for title, trials in sets.items()})
     rows = [[title, *percent(own)] for title, own in rates.items()]
     print(markdown_table(["left out of the fit", "ranked first", "named", "wrong"], rows), end="\n\n")
-    print(json.dumps(fitted := fit_calibration(sets)._asdict()))
+    print(json.dumps(fitted := fit_calibration(sets)))
     if arguments.write:
         FILE.write_text(
             json.dumps(json.loads(FILE.read_bytes()) | {arguments.features: fitted}, indent=1) + "\n"

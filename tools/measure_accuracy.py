@@ -10,17 +10,13 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 from accuracy.fitting import left_out_rates
-from accuracy.trials import Answers, Matching, Trial, parser_for, percent, run_trials
+from accuracy.trials import NEAREST, Answers, Trial, parser_for, percent, run_trials
 
 from rtrecog.errors import UserError
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.model.cache import stranger_samples
-from rtrecog.model.matcher import fit_matcher
-from rtrecog.model.training import negatives_for
-from rtrecog.settings.recognition import MatchingSettings
 
-METHODS = ("nearest neighbour", "msm", "cmsm", "kmsm", "kcmsm")
-WINDOW = 5
+METHODS = (NEAREST, "msm", "cmsm", "kmsm", "kcmsm")
+WINDOW = 3
 
 
 def with_defaults(sets: Mapping[str, Sequence[Trial]]) -> str:
@@ -32,29 +28,14 @@ def with_defaults(sets: Mapping[str, Sequence[Trial]]) -> str:
     return markdown_table(["set", "photos", "ranked first", "named", "wrong"], rows)
 
 
-def matching(method: str, trial: Trial) -> Matching:
-    """That method, on the same whitened views and negatives."""
-    model, views = trial.model, trial.views()
-    scenes = np.concatenate([capture.scenes for capture in trial.samples])
-    negatives = negatives_for(
-        views, scenes, stranger_samples(model.describer), model.whitening, model.calibration
-    )
-    if method == "nearest neighbour":
-        return lambda asked: np.array(
-            [(asked @ own.T).max(axis=1).clip(0).mean() for own in (*views, negatives)]
-        )
-    return fit_matcher(views, [], negatives, MatchingSettings.model_validate({"method": method})).energies
-
-
 def by_method(sets: Mapping[str, Sequence[Trial]]) -> str:
     """Means over the sets. Each method gets a score of its own, fitted without the set that it is tried on."""
     rows = []
     for method in METHODS:
         row: list[object] = [method]
-        matchers = {title: [matching(method, trial) for trial in trials] for title, trials in sets.items()}
         for length in (1, WINDOW):
             rates = left_out_rates(
-                {title: Answers.of(sets[title], length, matchers[title]) for title in sets}
+                {title: Answers.of(trials, length, method) for title, trials in sets.items()}
             )
             row.append(" / ".join(percent(np.mean(list(rates.values()), axis=0))))
         rows.append(row)

@@ -14,6 +14,7 @@ from rtrecog.views import View
 USUAL_SIDE = 352  # of a whole picture whose cells are wanted: about 22 each way
 DARK, LIGHT = 30, 200  # grey levels that a well-exposed picture reaches
 MOST_GAIN_IN_DARK, MOST_GAIN_IN_GLARE = 8, 3
+_RIM = np.ones((5, 5), np.uint8)
 
 
 class Describer:
@@ -33,7 +34,13 @@ class Describer:
         return self.survey(at_area(picture, side, 2 * STRIDE)).cells
 
     def describe(self, crop: Crop) -> Floats:
-        return self.survey(crop.image).vector(crop.mask)
+        return self.survey(crop.image).features(crop)
+
+    def survey_alone(self, crop: Crop) -> Survey:
+        """With all else blurred away, for a mask as exact as an empty scene gives."""
+        image, weight = _levelled(crop.image), cv2.blur(cv2.dilate(crop.mask, _RIM), (5, 5)) / np.float32(255)
+        haze = cv2.resize(cv2.resize(image, (4, 4), interpolation=cv2.INTER_AREA), image.shape[:2])
+        return self.survey(cv2.blendLinear(image, haze, weight, 1 - weight))
 
     def describe_view(self, view: View) -> Floats:
         return self.describe(crop_view(view))

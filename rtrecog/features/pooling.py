@@ -9,6 +9,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats, Image, Integers, Mask, unit
 from rtrecog.features.cells import STRIDE, Cells
+from rtrecog.features.crops import Crop
 
 SPREAD = 0.25  # of a box's sides: the σ of the bell that stands in for an unknown mask
 WEIGHT_STRIDE = 4
@@ -31,6 +32,10 @@ class Survey(ABC):
     @cached_property
     def cells(self) -> Cells:
         return Cells.of(self.maps[:3], (self.image.shape[0] // STRIDE, self.image.shape[1] // STRIDE))
+
+    def features(self, crop: Crop) -> Floats:
+        """Of the crop that was surveyed, by mask and box alike: one may miss a part, the other takes in more."""
+        return unit(self.vector(crop.mask) + self.vector(crop.box))
 
     @abstractmethod
     def vector(self, place: Mask | Floats) -> Floats:

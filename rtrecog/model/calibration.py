@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from rtrecog.arrays import Floats
-from rtrecog.settings.recognition import FeatureKind
+from rtrecog.settings.recognition import FeatureKind, Method
 
 FILE = Path(__file__).with_suffix(".json")
 
@@ -32,9 +32,10 @@ class Calibration(NamedTuple):
 
 
 def score_terms(own: Floats, rivals: Floats) -> Floats:
-    """(n, 2), from energies as shares of the usual one."""
+    """(n, 2)"""
     return np.asarray(np.log(np.column_stack([own, rivals]).astype(float) + 1e-4))
 
 
-def calibration_of(kind: FeatureKind) -> Calibration:
-    return Calibration(**json.loads(FILE.read_bytes())[kind])
+def calibration_of(kind: FeatureKind, method: Method) -> Calibration:
+    fitted = json.loads(FILE.read_bytes())[kind]
+    return Calibration(*fitted["scores"][method], **fitted["thresholds"])

@@ -28,7 +28,7 @@ def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = 
         "matching": model.matcher.settings.model_dump(),
         "training": model.training.model_dump(),
         "calibration": model.calibration._asdict(),
-        "usual": model.matcher.usual,
+        "scale": model.matcher.scale,
         "gallery": built_from,
     }
     parts = {
@@ -60,7 +60,7 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Model:
         training=TrainingSettings(**manifest["training"]),
         calibration=Calibration(**manifest["calibration"]),
         whitening=Whitening(**_part(arrays, "whitening")),
-        matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["usual"]),
+        matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["scale"]),
         finder=Finder(**_part(arrays, "finder")),
         poses=Poses(**_part(arrays, "poses")),
         twins=arrays["twins.pairs"],
@@ -76,7 +76,11 @@ def _from_version_1(
     kind: FeatureKind = (
         "light" if manifest["features"] == "network" else manifest["features"]
     )  # its network's first half
-    added = {"unwanted": 0, "calibration": calibration_of(kind)._asdict(), "usual": matcher.usual}
+    added = {
+        "unwanted": 0,
+        "calibration": calibration_of(kind, matcher.settings.method)._asdict(),
+        "scale": matcher.scale,
+    }
     kept = {
         key: array for key, array in arrays.items() if key.startswith(("network.", "whitening.", "poses."))
     }

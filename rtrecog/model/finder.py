@@ -14,7 +14,7 @@ from rtrecog.outlining.masks import as_mask
 from rtrecog.subspace.kernels import spread_sample
 
 # The objects share a number of cells, so that a search costs about the same with any gallery.
-OWN_CELLS, FEWEST_EACH, BACKGROUND_CELLS = 4096, 4, 1024
+OWN_CELLS, FEWEST_EACH, BACKGROUND_CELLS = 3072, 4, 768
 PART_OF_AN_OBJECT = 0.8  # a scene's cell this like an object's shows that object, as on a shelf
 EDGE = 0.3  # of a patch's peak
 

@@ -10,10 +10,12 @@ from rtrecog.settings.recognition import MatchingSettings
 from rtrecog.subspace.references import References, fit_references
 from rtrecog.subspace.window import SlidingWindow
 
-SIGMA2 = 1.0  # whitened views have length 1, so one bandwidth suits every gallery
-COMMON_SHARE = 0.3  # far more than the paper removes: what is left is what a look-alike stranger lacks
+SIGMA2 = 2.0  # whitened views have length 1, so one bandwidth suits every gallery
+COMMON_SHARE = 0.33  # far more than the paper removes: what is left is what a look-alike stranger lacks
 RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
+# The power of the enrolled views' own energy by which that of new views and of strangers falls.
+SCALING = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,19 +24,19 @@ class Matcher:
 
     references: References
     settings: MatchingSettings
-    usual: float
-    """The energy that an enrolled view has in its own reference. It falls as a gallery grows."""
+    scale: float
+    """What energies are divided by, since they fall as a gallery grows."""
 
     def energies(self, vectors: Floats) -> Floats:
-        """(classes,): of a set of whitened views, as shares of the usual."""
+        """(classes,): of a set of whitened views."""
         dimensions = self.settings.input_dim, self.settings.n_angles
-        return self.references.subspace_energies(vectors, *dimensions) / self.usual
+        return self.references.subspace_energies(vectors, *dimensions) / self.scale
 
     def window(self, size: int) -> SlidingWindow:
         return SlidingWindow(self.references, size, self.settings.input_dim, self.settings.n_angles)
 
     def energies_of(self, window: SlidingWindow) -> Floats:
-        return window.subspace_energies() / self.usual
+        return window.subspace_energies() / self.scale
 
 
 def fit_matcher(
@@ -46,4 +48,4 @@ def fit_matcher(
     options["sigma2"] = settings.sigma2 or SIGMA2
     references = fit_references([*objects, *unwanted, *rivals], common_share=COMMON_SHARE, **options)
     own = [references.energies(objects[i])[:, i].mean() for i in spread(range(len(objects)), USUAL_OBJECTS)]
-    return Matcher(references, settings, max(float(np.median(own)), 1e-6))
+    return Matcher(references, settings, max(float(np.median(own)), 1e-6) ** SCALING)

@@ -116,7 +116,7 @@ def _described(crops: list[Crop], describer: Describer) -> Floats:
 
 
 def _empty_places(parts: Sequence[Image], describer: Describer, rng: Generator) -> Floats:
-    return np.array([describer.describe(Crop(part, blob(rng))) for part in parts], np.float16)
+    return np.array([describer.survey(part).vector(blob(rng)) for part in parts], np.float16)
 
 
 def _scene_cells(scenes: Sequence[Image], describer: Describer) -> Floats:

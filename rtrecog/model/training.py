@@ -28,7 +28,10 @@ def fit_model(
     for capture in samples:
         objects.setdefault(capture.name, []).append(capture)
     things, captures = [*objects.values(), *([thing] for thing in unwanted)], [*samples, *unwanted]
-    strangers, calibration = stranger_samples(describer), calibration_of(describer.kind)
+    strangers, calibration = (
+        stranger_samples(describer),
+        calibration_of(describer.kind, settings.matching.method),
+    )
 
     scenes = spread_sample([capture.scenes for capture in captures], MOST_SCENE_PARTS)
     whitening = fit_whitening(

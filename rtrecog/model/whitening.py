@@ -9,9 +9,9 @@ from rtrecog.arrays import Floats, spread, unit
 from rtrecog.subspace.bases import Dimension, principal_axes
 
 DIMENSIONS = 448
-POSE_SHARE = 1.5  # how much a change of pose counts as noise, beside a change of light or background
-REGULARISATION = 0.4
-STRANGERS_AS_OBJECTS = 5  # their weight in the mean, which a gallery of one could not give
+POSE_SHARE = 6.0  # how much a change of pose counts as noise, beside a change of light or background
+REGULARISATION = 0.2
+STRANGERS_AS_OBJECTS = 1.5  # their weight in the mean, which a gallery of one could not give
 MOST_VIEWS, MOST_VARIATIONS = 1000, 8000  # more hardly change a scatter matrix
 
 

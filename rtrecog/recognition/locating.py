@@ -7,6 +7,7 @@ from rtrecog.boxes import Box
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
 from rtrecog.recognition.observing import (
+    LEAST_FIT,
     Observation,
     Picture,
     observe_near,
@@ -93,7 +94,7 @@ class Locator:
             return
         for outline in self._foreground.outlines[:MOST_OUTLINES]:
             box = outline.scaled(1 / picture.scale).within(picture.box)
-            if same := next((o for o in carried if o.outlined and o.box.overlap(box) > 0.8), None):
+            if same := next((o for o in carried if o.outlined and self._fits(o, box)), None):
                 yield same
             elif self.searching and (
                 outline.area < FRAGMENT or any(o.box.covers(box) > 0.6 for o in carried if self._named(o))
@@ -107,13 +108,18 @@ class Locator:
     ) -> list[Observation]:
         """What shows that earlier thing now; nothing if it is lost."""
         box, fit = before.moved_in(picture)
-        box = box if fit > CARRYING_FIT / 2 else before.box
+        box = box if fit > LEAST_FIT else before.box
         if explaining := [o for o in seen if self._named(o) and o.box.overlap(box) > 0.3]:
             return explaining
         if before.best not in model.indices:
             return []
         near = observe_near(model, picture, box, model.indices[before.best], self.searcher.surroundings)
         return [near] if near and self._plausible(near) else []
+
+    def _fits(self, carried: Observation, outline: Box) -> bool:
+        """Whether the outline is that thing's. A named thing's box may have been trimmed."""
+        least = 0.8 if not self._named(carried) else 0.3 if carried.box.covers(outline) > 0.9 else 0.7
+        return carried.box.overlap(outline) > least
 
     def _plausible(self, observation: Observation) -> bool:
         return observation.score >= holding_score(self.settings.strictness)

@@ -11,22 +11,24 @@ from rtrecog.boxes import Box
 from rtrecog.features.crops import SIDE, Crop, crop_at, cut, place_in, shrunk, square_around, trimmed
 from rtrecog.model.model import Model
 from rtrecog.outlining.foreground import changed_share
-from rtrecog.outlining.masks import box_of
+from rtrecog.outlining.masks import as_mask, box_of
 from rtrecog.outlining.patches import snapped
 from rtrecog.results import Verdict
 
 SMALL_PIXELS = 160 * 120
 EDGE = 0.25  # of the evidence's peak
-IN_PLACE = 0.8  # overlap of an object's square with the one that was surveyed, above which that one will do
+IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed, above which that one will do
+LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
 UNCHANGED = 0.01  # share of an object's pixels
+LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
 REACH = 12  # pixels of the small picture that a thing is followed by from one look to the next
 
 
 class Picture:
-    """A frame, and a small copy of it for finding what has changed."""
+    """A frame or a `still` photo, and a small copy of it for finding what has changed."""
 
-    def __init__(self, image: Image) -> None:
-        self.image = image
+    def __init__(self, image: Image, still: bool = False) -> None:
+        self.image, self.still = image, still
         self.box = Box.of(image)
         self.scale = (SMALL_PIXELS / self.box.area) ** 0.5
         """Of the small copy."""
@@ -105,7 +107,18 @@ class Observation:
 def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Observation:
     """`mask` covers just the box, at any size."""
     crop = crop_at(picture.image, box, mask)
-    return _observation(model, picture, box, crop, model.describer.describe(crop), outlined=True)
+    if picture.still:
+        return _observation(model, picture, box, crop, model.describer.describe(crop), outlined=True)
+    survey = model.describer.survey_alone(crop)
+    seen = _observation(model, picture, box, crop, survey.vector(crop.mask), outlined=True)
+    if seen.score < 0.5:
+        return seen
+    # An outline also takes in whatever has moved with the object: a string, a shadow, a hand.
+    evidence = model.finder.evidence(survey.cells, model.indices[seen.best], survey.cells.border)
+    own = box_of(as_mask(cv2.resize(evidence, (SIDE, SIDE)) > EDGE * evidence.max()) & crop.mask)
+    square = square_around(box)
+    own = own.scaled(square.width / SIDE).shifted(square.x, square.y).within(box)
+    return replace(seen, box=own, patch=picture.small_at(own)) if 0 < own.area < LOOSE * box.area else seen
 
 
 def observe_whole(model: Model, picture: Picture) -> Observation:
@@ -117,8 +130,7 @@ def observe_near(
 ) -> Observation | None:
     """Whatever near `box` has cells like that object's, and unlike the `surroundings`."""
     square = square_around(box)
-    image = cut(picture.image, square, (SIDE, SIDE))
-    survey = model.describer.survey(image)
+    survey = model.describer.survey(image := cut(picture.image, square, (SIDE, SIDE)))
     evidence = model.finder.evidence(survey.cells, index, surroundings)
     if (peak := evidence.max()) < model.calibration.least_lead / 2:
         return None
@@ -129,11 +141,12 @@ def observe_near(
     found = box_of(mask).scaled(square.width / len(mask)).shifted(square.x, square.y).within(picture.box)
     if not found.area:
         return None
-    if square_around(found).overlap(square) > IN_PLACE:
+    if square_around(found).overlap(square) > IN_PLACE and not picture.still:
         crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
-        return _observation(model, picture, found, crop, survey.vector(mask), outlined=False)
-    crop = crop_at(picture.image, found, trimmed(mask))
-    return _observation(model, picture, found, crop, model.describer.describe(crop), outlined=False)
+    else:
+        crop = crop_at(picture.image, found, trimmed(mask))
+        survey = model.describer.survey(crop.image)
+    return _observation(model, picture, found, crop, survey.features(crop), outlined=False)
 
 
 def observe_lead(
@@ -160,7 +173,7 @@ def _observation(
 ) -> Observation:
     vector = model.whitening(features)
     embedded = model.matcher.references.embed(vector[None])
-    energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.usual
+    energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.scale
     verdict = model.verdict(energies, strictness=np.inf)
     strength = verdict.score or model.strength(energies)
     return Observation(

@@ -32,10 +32,10 @@ PLAUSIBLE = 0.2
 def look_over(model: Model, photo: View) -> list[Observation]:
     """The distinct things in the photo that are most like enrolled objects, the likest first: at least one."""
     if photo.mask is not None and photo.mask.any():
-        picture = Picture(photo.image)
+        picture = Picture(photo.image, still=True)
         return [observe_outline(model, picture, place_in(photo.image, photo.mask), trimmed(photo.mask))]
     margin = margin_for(photo.image)
-    seen = _candidates(model, Picture(with_margin(photo.image, margin)))
+    seen = _candidates(model, Picture(with_margin(photo.image, margin), still=True))
     distinct: list[Observation] = []
     for observation in sorted(seen, key=lambda observation: -observation.strength):
         if not any(same_thing(observation, other) for other in distinct):

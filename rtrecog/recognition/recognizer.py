@@ -90,10 +90,19 @@ class Recognizer:
             empty = image if self._empty is None or self._empty.shape != image.shape else self._empty
             self._locator = Locator(self.settings, Picture(empty[region.slices]), time)
         elif time - self._looked_at < LOOK_EVERY:
+            if any(track.moving for track in self._visits.tracks):
+                picture = Picture(image[region.slices])
+                objects = tuple(
+                    self._sighting(track, track.place_in(picture)) for track in self._visits.shown
+                )
+                self._result = replace(self._result, objects=objects)
             return self._result
         with one_blas_thread():
             changes += self._look(self._locator, Picture(image[region.slices]), time)
-        self._looked_at, objects = time, tuple(map(self._sighting, self._visits.shown))
+        self._looked_at, objects = (
+            time,
+            tuple(self._sighting(track, track.latest.box) for track in self._visits.shown),
+        )
         self._result = replace(
             self._result, objects=objects, events=self._events(changes), searching=self._locator.searching
         )
@@ -183,11 +192,11 @@ class Recognizer:
             Event(kind, self._result.frame, self._result.time, id, label) for kind, id, label in changes
         )
 
-    def _sighting(self, track: Track) -> Sighting:
+    def _sighting(self, track: Track, box: Box) -> Sighting:
         verdict, state = track.verdict, track.decision.state
         return Sighting(
             id=self._visits.id_of(track),
-            box=track.latest.box.shifted(self._region.x, self._region.y),
+            box=box.shifted(self._region.x, self._region.y),
             state=state,
             best=verdict.best,
             score=verdict.score,

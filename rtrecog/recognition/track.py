@@ -2,12 +2,15 @@
 
 from collections import deque
 
+from rtrecog.boxes import Box
 from rtrecog.features.crops import Crop
 from rtrecog.model.model import Model
-from rtrecog.recognition.observing import Observation
+from rtrecog.recognition.observing import LEAST_FIT, Observation, Picture
 from rtrecog.recognition.steadiness import Decision, holding_score
 from rtrecog.results import Verdict
 from rtrecog.settings.recognition import RecognitionSettings
+
+STEADY = 0.85  # overlap of its boxes at two looks
 
 
 class Evidence:
@@ -69,6 +72,12 @@ class Track:
         """The last one that agreed with the decision."""
         self.certain = False
         """There is some object here now, whether or not an enrolled one."""
+        self.moving = False
+
+    def place_in(self, picture: Picture) -> Box:
+        """Where it is in a frame between two looks."""
+        box, fit = self.latest.moved_in(picture) if self.moving else (self.latest.box, 0)
+        return box if fit > LEAST_FIT else self.latest.box
 
     def accepts(self, observation: Observation) -> bool:
         """A named object is not lost to whatever covers it."""
@@ -79,6 +88,7 @@ class Track:
         if observation is None:
             self.decision.update(None, time, strictness)
             return
+        self.moving = self.latest.box.overlap(observation.box) < STEADY and self.decision.label is not None
         verdict, self.latest = self.evidence.add(observation), observation
         self.decision.update(verdict, time, strictness, may_be_stranger=self.certain)
         if self.decision.upheld_by(verdict, strictness) or self.decision.over:

@@ -2,13 +2,16 @@
 
 import os
 import pty
+import subprocess
 from pathlib import Path
 
 import pytest
 
+from rtrecog.demo.render import Pose
+from rtrecog.outlining.masks import box_of
 from rtrecog.storage.folder import GalleryFolder
 from tests.enrollment.board import Board
-from tests.enrollment.filming import empty, standing, turning
+from tests.enrollment.filming import BENCH, empty, standing, turning
 from tests.rigs.desktop import press, window
 from tests.rigs.processes import RTRECOG, Watched, until
 from tests.rigs.webcam import Webcam
@@ -77,3 +80,17 @@ def test_keys_in_the_window(webcam, display, key, status, kept):
         press(key)
         assert process.ended() == status
     assert angles() == kept
+
+
+def test_a_drag_in_the_window_says_which_thing_is_meant(webcam, display):
+    webcam.film([BENCH.frame(Pose("cube", 30, 0.25, size=0.45), Pose("can", 30, 0.75, size=0.45))])
+    with enrolling(webcam) as process:
+        says(process, "Put the object")
+        # The preview is mirrored, and 720 pixels wide: this is round the can.
+        moves = "mousemove --window {0} 110 160 mousedown 1 sleep 0.2 mousemove --window {0} 250 420 sleep 0.2 mouseup 1"
+        subprocess.run(["xdotool", *moves.format(window()).split()], check=True)
+        says(process, "not moving")
+        press("Return")
+        assert process.ended() == 0
+    (view,) = GalleryFolder(Path("gallery")).captures()[0].views()
+    assert box_of(view.mask).height > 1.4 * box_of(view.mask).width

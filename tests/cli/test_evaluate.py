@@ -5,11 +5,13 @@ import cv2
 import numpy as np
 import pytest
 
+from rtrecog import Gallery
+from rtrecog.boxes import Box
 from rtrecog.demo.render import views_of
-from rtrecog.enrollment.importing import import_files
-from rtrecog.settings import Settings
+from rtrecog.outlining.masks import filled
 from rtrecog.storage.folder import GalleryFolder
-from rtrecog.views import Capture
+from rtrecog.views import Capture, View
+from tests.enrollment.filming import room
 
 ODD_NAME = '<b>"can" & co'
 EVALUATE = ("evaluate", "--gallery", "gallery", "--features", "classic")
@@ -60,9 +62,7 @@ def test_whole_captures_give_no_estimate_and_methods_are_compared(cli, tmp_path)
 def test_a_test_tree_with_sets_strangers_and_files_to_skip(cli, tmp_path):
     for name in ("mug", "can", "vase"):
         save_photos(tmp_path / "train" / name, name, count=6)
-        import_files(
-            GalleryFolder(tmp_path / "gallery"), name, sorted(tmp_path.glob(f"train/{name}/*")), Settings()
-        )
+        Gallery("gallery", {"features": {"kind": "classic"}}, train=False).add(name, f"train/{name}")
     save_photos(tmp_path / "test" / "mug", "mug", count=3, start=10)
     save_photos(tmp_path / "test" / "can" / "one visit", "can", count=3, start=10)
     save_photos(tmp_path / "test" / "cube", "cube", count=2)
@@ -74,7 +74,17 @@ def test_a_test_tree_with_sets_strangers_and_files_to_skip(cli, tmp_path):
     assert (found["estimate"], found["untested"]) == (False, ["vase"])
     assert (kcmsm["recognition"]["rate"], kcmsm["recognition"]["sets"]) == (1, 4)
     assert (kcmsm["strangers_named"]["rate"], kcmsm["strangers_named"]["sets"]) == (0, 2)
+    assert kcmsm["recommended"]["strangers_named"] == 0 < kcmsm["recommended"]["named_right"]
     assert "no new photo or clip" in cli(*EVALUATE, "train", fails=True).err
+
+
+def test_a_gallery_that_has_learnt_the_room_is_told_so(cli, tmp_path):
+    enroll(tmp_path, "mug", count=4)
+    sound = cli("evaluate", "--gallery", "gallery", "--json").records[0]["methods"][0]
+    assert (sound["backgrounds_named"]["rate"], sound["rooms_learnt"]) == (0, [])
+    furniture = filled(room(0), Box(90, 60, 130, 130))
+    GalleryFolder(tmp_path / "gallery").add("can", Capture([View(room(0), furniture)] * 2, [room(0)]))
+    assert "The room has been learnt with can:" in cli("evaluate", "--gallery", "gallery").out
 
 
 def test_a_lone_object(cli, tmp_path):

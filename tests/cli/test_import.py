@@ -8,14 +8,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from rtrecog.enrollment.reading import read_file
 
+from rtrecog import Gallery
 from rtrecog.demo.render import views_of, write_clip
 from rtrecog.enrollment import importing
+from rtrecog.enrollment.photos import capture_photos
 from rtrecog.model.file import load_model
-from rtrecog.settings import Settings
 from rtrecog.storage.folder import GalleryFolder
-from tests.enrollment.filming import FPS, empty, turning
+from tests.enrollment.filming import FPS, empty, standing, turning
 
 HERE = ("--gallery", "gallery")
 CLASSIC = (*HERE, "--features", "classic")
@@ -43,14 +43,15 @@ def tree(tmp_path):
     return tmp_path / "tree"
 
 
-def test_a_tree_as_people_have_it(cli, tree):
+def test_a_tree_as_people_have_it(cli, tree, caplog):
     photos(tree / "mug" / "deeper" / "still", "mug", 2, start=50)
     write_clip(tree / "soda can" / "turn.MP4", empty(1) + turning("can", range(0, 420, 12)), FPS)
     (tree / "nothing").mkdir()
     (tree / "mug" / "loop").symlink_to(tree / "mug")
     for junk in ".DS_Store", "mug/Thumbs.db", "mug/._0.png", "mug/notes.txt", "mug/broken.jpg", "loose.png":
         (tree / junk).write_text("junk")
-    skipped = [line for line in cli("import", tree, *CLASSIC).err.splitlines() if line.startswith("Skipped")]
+    said = cli("import", tree, *CLASSIC).err.splitlines() + caplog.messages
+    skipped = [line for line in said if line.startswith("Skipped")]
     assert len(skipped) == 4
     assert all(name in "".join(skipped) for name in ("notes.txt", "broken.jpg", "loose.png", "nothing"))
     assert listed(cli)["mug"] == 5 and listed(cli)["soda can"] > 15
@@ -66,15 +67,15 @@ def test_importing_again_adds_only_what_is_new(cli, tree):
 
 
 def test_an_import_that_another_overtakes_adds_only_what_is_still_new(cli, tree, monkeypatch):
-    gallery, files = GalleryFolder(Path("gallery")), sorted((tree / "mug").iterdir())
+    files = sorted((tree / "mug").iterdir())
 
     def overtaken(*given):
-        monkeypatch.setattr(importing, "read_file", read_file)
-        importing.import_files(gallery, "mug", files[:2], Settings())
-        return read_file(*given)
+        monkeypatch.setattr(importing, "capture_photos", capture_photos)
+        Gallery("gallery", train=False).add("mug", files[:2])
+        return capture_photos(*given)
 
-    monkeypatch.setattr(importing, "read_file", overtaken)
-    assert importing.import_files(gallery, "mug", files, Settings()).known == 2
+    monkeypatch.setattr(importing, "capture_photos", overtaken)
+    assert Gallery("gallery", train=False).add("mug", files).known == 2
     assert listed(cli) == {"mug": 3}
 
 
@@ -89,15 +90,34 @@ def test_a_blank_clip_or_photo_is_not_enrolled(cli):
     dark = np.random.default_rng(0).integers(10, 20, (10, 120, 160, 3), np.uint8)
     write_clip(Path("capped.mp4"), list(dark), FPS)
     cv2.imwrite("capped.png", dark[0])
-    for source in "capped.mp4", "capped.png":
-        assert "shows nothing" in cli("enroll", "mug", "--source", source, *CLASSIC, fails=True).err
+    assert "shows nothing" in cli("enroll", "mug", "--source", "capped.png", *CLASSIC, fails=True).err
+    cli("enroll", "mug", "--source", "capped.mp4", *CLASSIC, fails=True)
     assert not listed(cli)
 
 
-def test_a_clip_of_the_bench_alone_gets_a_warning(cli, caplog):
+@pytest.mark.parametrize("source", ["bench.mp4", "bench.png"])
+@pytest.mark.parametrize("pointing", [(), ("--box", "40,150,70,60")], ids=["unpointed", "a box on bare wood"])
+def test_the_bench_alone_is_refused(cli, source, pointing):
     write_clip(Path("bench.mp4"), empty(2), FPS)
-    cli("enroll", "mug", "--source", "bench.mp4", *HERE, "--no-train")
-    assert "nothing moves or stands out in bench.mp4" in caplog.text
+    cv2.imwrite("bench.png", empty(1)[0])
+    assert "--box" in cli("enroll", "mug", "--source", source, *pointing, *HERE, fails=True).err
+    assert not Path("gallery").exists()
+
+
+@pytest.mark.parametrize("box", ["1,2,3", "a,b,c,d", "10,10,0,50", "900,10,50,50"])
+def test_a_box_that_is_none_is_named(cli, box):
+    cv2.imwrite("mug.png", standing("mug"))
+    assert box in cli("enroll", "mug", "--source", "mug.png", "--box", box, *CLASSIC, fails=True).err
+
+
+@pytest.mark.parametrize("mode", ["steps", "turntable"])
+def test_stills_of_a_turn_get_their_angles(cli, mode):
+    Path("stills").mkdir()
+    for number, image in enumerate(turning("mug", range(0, 360, 30))):
+        cv2.imwrite(f"stills/{number}.jpg", image)
+    said = cli("enroll", "mug", "--source", "stills", "--mode", mode, *HERE, "--no-train").err
+    assert "12 views, outlined, with angles" in said
+    assert GalleryFolder(Path("gallery")).captures()[0].angles.tolist() == list(range(0, 360, 30))
 
 
 def test_a_folder_of_photos_is_pointed_to_enroll(cli, tree):

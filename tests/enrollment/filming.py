@@ -8,6 +8,7 @@ import numpy as np
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.enrollment.session import Session
 from rtrecog.features.describer import load_describer
+from rtrecog.model.variations import clutter
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
 
@@ -91,3 +92,24 @@ def guided(images, **enrollment):
         if said[-1].done:
             break
     return session, said
+
+
+@cache
+def room(seed, width=320):
+    """Clutter. It is cached, so do not draw on it."""
+    rng = np.random.default_rng(seed)
+    return np.hstack([clutter(240, rng, 45) for _ in range(-(-width // 240))])[:, :width].copy()
+
+
+def in_room(pose, seed=0):
+    return cv2.copyTo(BENCH.frame(pose), BENCH.mask(pose), room(seed).copy())
+
+
+def circling(name, count):
+    """A camera goes round a still object, so the clutter behind it slides past. Gives frames and poses."""
+    poses = [
+        Pose(name, 6 * n % 360, 0.5 + 0.04 * np.sin(n / 5), 0.52 + 0.02 * np.cos(n / 7), 0.5)
+        for n in range(count)
+    ]
+    behind = (np.roll(room(3, 960), -8 * number, axis=1)[:, :320].copy() for number in range(count))
+    return [cv2.copyTo(BENCH.frame(p), BENCH.mask(p), b) for p, b in zip(poses, behind, strict=True)], poses

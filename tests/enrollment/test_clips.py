@@ -2,7 +2,9 @@ import cv2
 import numpy as np
 import pytest
 
+from rtrecog.demo.render import Pose
 from rtrecog.drawing.pen import resized
+from rtrecog.enrollment.checking import CannotTell
 from rtrecog.enrollment.clips import capture_clip
 from rtrecog.settings import EnrollmentSettings
 from tests.enrollment.filming import (
@@ -62,20 +64,35 @@ def test_a_person_who_holds_the_object_up_is_no_part_of_it(skin):
 @pytest.mark.parametrize("name", ["cube", "carton"])
 def test_an_object_that_is_never_absent_is_not_taken_for_the_scene(name):
     capture = captured([standing(name)] * 6 + a_turn(name))
-    assert not capture.scenes and len(capture.views) >= 24
+    assert len(capture.views) >= 24 and None not in [view.angle for view in capture.views]
+    assert area_ratio(capture.views, name) == pytest.approx(1, abs=0.2)
     assert max(view.image.shape[1] for view in capture.views) < 220
 
 
 def test_an_object_that_is_held_from_the_first_frame_is_not_taken_for_the_person():
-    assert not captured([holding("mug", number, SKINS["tan"]) for number in range(45)]).scenes
+    views = captured([holding("mug", number, SKINS["tan"]) for number in range(45)]).views
+    assert share_coloured(views, SKINS["tan"]) < 0.03 and area_ratio(views, "mug") == pytest.approx(
+        1, abs=0.25
+    )
 
 
-def test_a_camera_in_the_hand_learns_no_scene():
+def test_a_box_says_which_of_two_turning_things_is_meant():
+    pairs = [
+        (Pose("mug", angle, 0.27, size=0.5), Pose("cube", angle, 0.75, size=0.5))
+        for angle in range(0, 360, 12)
+    ]
+    views = captured([BENCH.frame(*pair) for pair in pairs], BENCH.box(pairs[0][0])).views
+    true = np.mean([np.count_nonzero(BENCH.mask(mug)) for mug, _ in pairs])
+    assert len(views) > 20 and share_coloured(views, (255, 255, 255), 30) < 0.3
+    assert np.mean([np.count_nonzero(view.mask) for view in views]) == pytest.approx(true, rel=0.15)
+
+
+def test_a_camera_in_the_hand():
     sway = [round(10 + 10 * np.sin(number / 5)) for number in range(70)]
     capture = captured(
         [image[x : x + 220, x : x + 300] for x, image in zip(sway, a_turn("carton"), strict=True)]
     )
-    assert not capture.scenes and len(capture.views) > 20
+    assert len(capture.views) > 20 and area_ratio(capture.views, "carton") == pytest.approx(1, abs=0.2)
 
 
 def test_blurred_frames_are_left_out():
@@ -91,7 +108,18 @@ def test_a_long_clip_is_sampled_from_end_to_end():
     assert len(capture.views) == 12 and {view.angle // 120 for view in capture.views} == {0, 1, 2}
 
 
+def test_one_empty_frame_helps_however_long_the_clip():
+    capture = captured(empty(0.1) + a_turn() * 20, views=6)
+    assert np.abs(capture.scenes[0].astype(int) - BENCH.empty).max() < 10
+
+
 @pytest.mark.parametrize("count", [1, 2, 5])
-@pytest.mark.parametrize("size", [(320, 240), (3, 2), (400, 8)])
-def test_the_least_of_clips_gives_a_view(count, size):
-    assert captured([resized(image, *size) for image in a_turn()[:count]]).views
+def test_the_least_of_clips_gives_a_view(count):
+    assert captured(a_turn()[:count]).views[0].mask is not None
+
+
+@pytest.mark.parametrize("count", [1, 5])
+@pytest.mark.parametrize("size", [(3, 2), (400, 8)])
+def test_a_clip_too_small_to_show_anything_is_refused(count, size):
+    with pytest.raises(CannotTell):
+        captured([resized(image, *size) for image in empty()[:count]])

@@ -3,17 +3,20 @@ from itertools import groupby
 import numpy as np
 import pytest
 
+from rtrecog.boxes import Box
 from rtrecog.drawing import pen as drawing
 from rtrecog.enrollment import guidance
-from rtrecog.enrollment.display import draw_guidance
+from rtrecog.enrollment.display import draw_guidance, place_in_frame
 from rtrecog.enrollment.session import Session
 from rtrecog.errors import UserError
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
 from tests.enrollment.filming import (
+    BENCH,
     FPS,
     SKINS,
     area_ratio,
+    circling,
     empty,
     frames,
     guided,
@@ -95,6 +98,26 @@ def test_by_hand_inside_the_guide_box():
     assert len(capture.views) > 30 and {view.angle for view in capture.views} == {None}
     assert share_coloured(capture.views, skin) + share_coloured(capture.views, (90, 60, 40)) < 0.02
     assert len(capture.scenes) > 1
+
+
+@pytest.mark.parametrize("pointing", ["drag", "click", "nobody"])
+def test_a_camera_that_circles_a_still_object_in_clutter(pointing):
+    images, poses = circling("mug", 60)
+    session, box = Session(Settings(), network()), BENCH.box(poses[0])
+    if pointing != "nobody":
+        session.point(box if pointing == "drag" else Box.around(box.centre, 1, 1))
+    said = [session.feed(frame) for frame in frames((images + images[::-1]) * 2)]
+    assert said[-1].done and said[-1].coverage == 1
+    views = session.finish().views
+    true = np.mean([np.count_nonzero(BENCH.mask(pose)) for pose in poses])
+    assert len(views) > 20 and np.mean([np.count_nonzero(v.mask) for v in views]) == pytest.approx(
+        true, rel=0.2
+    )
+
+
+def test_a_box_drawn_on_the_mirrored_preview_is_the_same_place_in_the_frame():
+    assert place_in_frame(Box(0, 90, 180, 135), BENCH.empty, mirrored=True) == (240, 40, 80, 60)
+    assert place_in_frame(Box(800, 90, 1, 1), BENCH.empty, mirrored=False) is None
 
 
 def test_manual_steps_take_one_view_for_each_key_press():

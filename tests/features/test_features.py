@@ -1,8 +1,12 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
 import cv2
 import numpy as np
-import onnx
 import pytest
-from onnx.reference import ReferenceEvaluator
 
 from rtrecog.boxes import Box
 from rtrecog.demo.render import views_of
@@ -10,12 +14,12 @@ from rtrecog.errors import UserError
 from rtrecog.features import weights
 from rtrecog.features.crops import cut
 from rtrecog.features.describer import load_describer
-from rtrecog.features.maps import IMAGENET_MEAN, IMAGENET_SPREAD, NetworkMaps
+from rtrecog.features.maps import NetworkMaps
 from rtrecog.settings.recognition import FeatureSettings
 from rtrecog.views import View
 
 
-@pytest.fixture(scope="module", params=["network", "classic", "paper"])
+@pytest.fixture(scope="module", params=["network", "light", "classic", "paper"])
 def describer(request):
     return load_describer(FeatureSettings(kind=request.param))
 
@@ -38,25 +42,32 @@ def test_the_paper_features_are_15_by_15():
     assert load_describer(FeatureSettings(kind="paper")).describe_view(views_of("mug")[0]).shape == (225,)
 
 
-def test_opencv_computes_what_the_graph_says():
-    """OpenCV fuses layers, and has fused this network's gates wrongly without any error."""
-    network = load_describer(FeatureSettings()).network
-    image = cv2.resize(views_of("mug")[0].image, (48, 32))
-    blob = ((image[..., ::-1] - IMAGENET_MEAN) / IMAGENET_SPREAD).astype("f").transpose(2, 0, 1)[None]
-    expected = ReferenceEvaluator(onnx.load_from_string(network)).run(None, {"image": blob})
-    for computed, reference in zip(NetworkMaps(network)(image), expected, strict=True):
-        np.testing.assert_allclose(computed, reference[0], atol=2e-3)
+@pytest.mark.parametrize("kind", ["network", "light"])
+def test_the_graph_computes_what_the_publishers_code_does(kind):
+    """tools/record_network.py wrote the figures."""
+    published = json.loads(Path(__file__).with_name("published.json").read_text())[kind]
+    y, x, channel = np.indices((96, 128, 3))
+    rgb = ((x * x // 7 + y * (3 + channel) + 40 * channel * (x > y)) % 256).astype(np.uint8)
+    maps = NetworkMaps(load_describer(FeatureSettings(kind=kind)).network)(rgb[..., ::-1].copy())
+    computed = [[*cells[:6].mean(axis=(1, 2)), *cells[:, 0, :4].mean(axis=0)] for cells in maps]
+    np.testing.assert_allclose(computed, published, atol=1e-3)
+
+
+def test_the_runtime_sends_no_telemetry():
+    code = "import os; from rtrecog.features.describer import *; load_describer(FeatureSettings()); print(os.environ['ORT_DISABLE_TELEMETRY'])"
+    environment = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", code], env=environment).strip() == b"1"
 
 
 def test_weights_come_from_a_folder_if_their_hash_is_right(tmp_path):
     with pytest.raises(UserError, match="There is no"):
-        weights.load_weights(tmp_path)
-    published = weights._downloaded().read_bytes()
+        weights.load_weights("network", tmp_path)
+    published = weights._downloaded(weights.PUBLISHED["network"].repository).read_bytes()
     (tmp_path / weights.FILE).write_bytes(published)
-    assert weights.load_weights(tmp_path)["conv_stem.weight"].shape == (16, 3, 3, 3)
+    assert weights.load_weights("network", tmp_path)["conv_stem.weight"].shape == (16, 3, 3, 3)
     (tmp_path / weights.FILE).write_bytes(published[:-1] + bytes([published[-1] ^ 1]))
     with pytest.raises(UserError, match="hash differs"):
-        weights.load_weights(tmp_path)
+        weights.load_weights("network", tmp_path)
 
 
 def test_offline_without_weights_names_the_choices(tmp_path, monkeypatch):

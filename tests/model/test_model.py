@@ -6,7 +6,7 @@ import pytest
 
 from rtrecog.demo.render import views_of
 from rtrecog.errors import UserError
-from rtrecog.model.file import load_model
+from rtrecog.model.file import load_model, save_model
 from rtrecog.model.samples import describe_views
 from rtrecog.model.training import fit_model
 from rtrecog.settings import Settings
@@ -32,7 +32,7 @@ def test_the_other_methods_can_be_chosen(samples, describer, model, method):
     other = fit_model(samples, describer, Settings(matching={"method": method}))
     features = unseen(describer, "can")
     assert other.judge(features).label == "can"
-    assert not np.allclose(other.similarities(features), model.similarities(features))
+    assert not np.allclose(other.energies(features), model.energies(features))
 
 
 def test_strictness_is_the_score_that_a_name_needs(model, describer):
@@ -49,6 +49,17 @@ def test_one_photo_is_a_gallery(describer):
     again, other = (View(views_of(name, 4, start=36)[0].image) for name in ("carton", "vase"))
     assert model.judge(describer.describe_view(again)[None]).label == "carton"
     assert model.judge(describer.describe_view(other)[None]).label is None
+
+
+def test_the_score_holds_as_captures_are_added(samples, describer, model):
+    more = [
+        describe_views("mug", views_of("mug", 6, start=7 * n, tilt=18 + n), describer, TrainingSettings())
+        for n in range(1, 6)
+    ]
+    grown = fit_model([*samples, *more], describer, Settings())
+    for name, least, most in ("mug", -0.02, 0.1), ("vase", -0.15, 0.15):
+        features = unseen(describer, name)
+        assert least < grown.judge(features).score - model.judge(features).score < most
 
 
 def test_any_angle_covers_an_object_on_its_side(describer):
@@ -75,15 +86,15 @@ def test_an_object_enrolled_twice_is_a_lookalike(samples, describer, model):
 
 
 def test_a_saved_model_judges_the_same(model, describer, tmp_path):
-    model.save(tmp_path / "model.npz")
+    save_model(model, tmp_path / "model.npz")
     loaded = load_model(tmp_path / "model.npz")
     assert loaded.judge(unseen(loaded.describer, "cube")) == model.judge(unseen(describer, "cube"))
 
 
 def test_a_model_with_a_part_missing_is_refused(model, tmp_path):
-    model.save(path := tmp_path / "model.npz")
-    manifest, arrays = read_archive(path)
-    del arrays["verifier.usual"]
+    save_model(model, path := tmp_path / "model.npz")
+    _, manifest, arrays = read_archive(path)
+    del arrays["finder.edges"]
     write_archive(path, manifest, arrays)
     with pytest.raises(UserError, match="not a whole model"):
         load_model(path)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -6,6 +8,8 @@ from rtrecog import Recognizer
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.errors import UserError
 from rtrecog.model.training import fit_model
+from rtrecog.recognition.observing import Picture, observe_outline
+from rtrecog.recognition.searching import Searcher
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import RecognitionSettings
 
@@ -76,7 +80,7 @@ def test_several_objects_each_have_their_own_decision(model):
 
 
 def test_an_object_in_the_first_frame_is_found(model):
-    results = play(Recognizer(model), (1, showing("carton")), (1, EMPTY))
+    results = play(Recognizer(model), (1, showing("carton")), (2.5, EMPTY))
     assert events(results) == [("appeared", "carton"), ("left", "carton")]
 
 
@@ -89,6 +93,27 @@ def test_an_object_in_a_hand_is_searched_for(model, name, expected):
     results = play(Recognizer(model), (1, EMPTY), (1.5, held))
     assert events(results) == expected
     assert results[-1].searching
+
+
+def test_a_second_out_of_sight_is_no_end_of_the_visit_though_the_name_goes(model):
+    mug = showing("mug")
+    covered = cv2.rectangle(mug.copy(), (150, 0), (500, 480), (70, 100, 150), cv2.FILLED)
+    results = play(Recognizer(model), (0.5, EMPTY), (1, mug), (1.2, covered), (1, mug))
+    assert events(results) == [("appeared", "mug")]
+    assert [labels(results[index]) for index in (14, 20, 26, 31)] == [["mug"], [], [], ["mug"]]
+
+
+def test_a_search_does_not_overrule_a_clean_outline(model, monkeypatch):
+    def found_anywhere(searcher, model, picture, *_):
+        box = BENCH.box(Pose("vase", 31))
+        mug = observe_outline(
+            model, Picture(showing("mug")), BENCH.box(Pose("mug", 31)), np.full((1, 1), 255, "u1")
+        )
+        assert mug.score > 0.5
+        return [replace(mug, box=box, outlined=False)] if picture.image.std() != EMPTY.std() else []
+
+    monkeypatch.setattr(Searcher, "search", found_anywhere)
+    assert events(play(Recognizer(model), (0.5, EMPTY), (2, showing("vase")))) == [("appeared", None)]
 
 
 def test_a_moving_camera_keeps_the_name(model):
@@ -138,10 +163,18 @@ def test_odd_frames_name_nothing(model, shape):
     )
 
 
-@pytest.mark.parametrize("frame", [None, EMPTY[..., 0], EMPTY.astype(float), EMPTY[:0]])
+@pytest.mark.parametrize("frame", [None, EMPTY[..., :2], EMPTY.astype(float), EMPTY[:0]])
 def test_what_is_no_frame_is_refused(model, frame):
     with pytest.raises(ValueError, match="uint8 BGR"):
         Recognizer(model).update(frame)
+    with pytest.raises(ValueError, match="uint8 BGR"):
+        Recognizer(model).relearn_background([] if frame is None else frame)
+
+
+def test_a_time_that_never_advances_does_not_freeze_recognition(model, caplog):
+    recognizer = Recognizer(model)
+    results = [recognizer.update(EMPTY if number < 15 else showing("mug"), 0.0) for number in range(45)]
+    assert events(results) == [("appeared", "mug")] and "time stays" in caplog.text
 
 
 def test_a_region_outside_the_picture_is_refused(model):

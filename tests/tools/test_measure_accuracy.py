@@ -1,45 +1,75 @@
+import json
+import subprocess
+import sys
+from pathlib import Path
+
 import cv2
+import numpy as np
 import pytest
 
 from rtrecog.demo.render import NAMES, Bench, Pose
-from rtrecog.results import Verdict
-from tools import measure_accuracy
+from rtrecog.model.calibration import Calibration
+from tools.accuracy.fitting import WRONG, fit_score, left_out_rates, named_by
+from tools.accuracy.sets import SETS
+from tools.accuracy.trials import Answers
+
+TOOLS = Path(__file__).parents[2] / "tools"
 
 
-def test_rates_tell_nearest_named_misnamed_and_strangers_apart():
-    said = [
-        ("a", "known", "a"),
-        ("a", "unknown", "a"),
-        ("a", "unknown", "a"),
-        ("b", "known", "a"),
-        ("b", "known", "a"),
-        ("c", "known", "a"),
-        ("c", "unknown", "b"),
-    ]
-    verdicts = [(name, Verdict(state=state, best=best, score=0.5)) for name, state, best in said]
-    assert measure_accuracy.rates(verdicts, ["a", "b"]) == ["60.0%", "20.0%", "40.0%", "50.0%"]
-    assert measure_accuracy.rates(verdicts[:5], ["a", "b"])[-1] == "–"
+def made_up(seed, scale=1.0):
+    rng, enrolled = np.random.default_rng(seed), np.arange(400) % 2 == 0
+    energies = np.exp(rng.normal(-4, 0.6, (400, 2)) + np.outer(enrolled, [2, 0]))
+    return Answers(enrolled, enrolled, scale * energies)
 
 
-@pytest.mark.parametrize(
-    ("name", "objects", "enrolled"), [("coil-100", 100, 100), ("eth80", 80, 40), ("grocery", 31, 31)]
-)
-def test_no_photo_is_both_enrolled_and_asked(shared_data, name, objects, enrolled):
-    splits = measure_accuracy.SETS[name][0](shared_data / name)
-    assert (len(splits), sum(bool(split.enrolled) for split in splits)) == (objects, enrolled)
-    assert all(split.asked and set(split.asked).isdisjoint(split.enrolled) for split in splits)
+def test_rates_tell_first_named_and_wrong_apart():
+    enrolled, right, named = (
+        np.array([[1, 1, 1, 1, 0, 0, 0], [1, 1, 1, 0, 0, 0, 0], [1, 0, 0, 1, 1, 0, 0]]) > 0
+    )
+    assert Answers(enrolled, right, None).rates(named) == (0.75, 0.25, 0.5)
 
 
-def test_measures_a_set_from_its_files(tmp_path, capsys):
-    bench = Bench(160, 160)
+def test_the_fit_lets_in_the_stated_share_of_strangers():
+    answers = made_up(0)
+    _, named, wrong = answers.rates(named_by(fit_score([answers]), answers))
+    assert named > 0.85 and wrong == pytest.approx(WRONG, abs=0.01)
+
+
+def test_a_set_is_reported_under_a_fit_that_never_saw_it():
+    rates = left_out_rates(
+        {"usual": made_up(0), "odd": made_up(1, 30), "odd, 1 to 3 objects": made_up(2, 30)}
+    )
+    assert rates["odd"][2] > 0.5
+
+
+@pytest.mark.parametrize("name", SETS)
+def test_no_photo_is_both_enrolled_and_asked(shared_data, name):
+    splits = SETS[name](shared_data)
+    assert len(splits) >= 10 and all(
+        split.enrolled and set(split.asked).isdisjoint(split.enrolled) for split in splits
+    )
+
+
+@pytest.mark.rig
+def test_both_tools_run_on_a_set_of_files(tmp_path):
+    def tool(name):
+        command = [
+            sys.executable,
+            TOOLS / name,
+            tmp_path,
+            "coil-100",
+            "--features",
+            "classic",
+            "--work",
+            tmp_path / "w",
+        ]
+        return subprocess.run(command, check=True, stdout=subprocess.PIPE, text=True).stdout.splitlines()
+
     (tmp_path / "coil-100").mkdir()
-    for number, name in enumerate(NAMES[:2], 1):
-        for angle in (0, 10, 90, 180, 190, 270):
-            photo = bench.frame(Pose(name, angle, size=0.8))
-            cv2.imwrite(str(tmp_path / "coil-100" / f"obj{number}__{angle}.png"), photo)
-    measure_accuracy.main([str(tmp_path), "coil-100", "--features", "classic"])
-    row = capsys.readouterr().out.splitlines()[2]
-    assert row.replace("|", "").split()[:5] == ["coil-100", "2", "1", "4", "100.0%"]
-    with pytest.raises(SystemExit):
-        measure_accuracy.main([str(tmp_path), "eth80"])
-    assert "has no set eth80" in capsys.readouterr().err
+    for number, name in enumerate(NAMES[:3], 1):
+        for angle in (0, 25, 90, 165, 180, 270):
+            photo = Bench(160, 160).frame(Pose(name, angle, size=0.7))
+            cv2.imwrite(tmp_path / "coil-100" / f"obj{number}__{angle}.png", photo)
+    measured = tool("measure_accuracy.py")
+    assert measured[2].replace("|", "").split()[:3] == ["coil-100", "6", "100.0%"] and "kcmsm" in measured[-1]
+    assert json.loads(tool("calibrate.py")[-1])["thresholds"].keys() < set(Calibration._fields)

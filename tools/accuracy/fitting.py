@@ -7,6 +7,7 @@ from sklearn.linear_model import LogisticRegression
 
 from rtrecog.arrays import Floats
 from rtrecog.model.calibration import Calibration, score_terms
+from rtrecog.subspace.references import METHODS
 
 from .trials import Answers, Trial
 
@@ -44,10 +45,14 @@ def left_out_rates(sets: Mapping[str, Answers]) -> dict[str, tuple[float, ...]]:
     return rates
 
 
-def fit_calibration(sets: Mapping[str, Sequence[Trial]]) -> Calibration:
-    score = fit_score(Answers.of(trials) for trials in sets.values())
-    thresholds = np.median([_thresholds(trials[-1]) for trials in sets.values()], axis=0)
-    return Calibration(*(round(float(value), 3) for value in (*score, *thresholds)))
+def fit_calibration(sets: Mapping[str, Sequence[Trial]]) -> dict[str, object]:
+    """One kind's entry in the product's file: a score for each method, and the thresholds."""
+    scores = {
+        method: np.round(fit_score(Answers.of(trials, 1, method) for trials in sets.values()), 3).tolist()
+        for method in METHODS
+    }
+    thresholds = np.median([_thresholds(trials[-1]) for trials in sets.values()], axis=0).round(3).tolist()
+    return {"scores": scores, "thresholds": dict(zip(Calibration._fields[3:], thresholds, strict=True))}
 
 
 def _thresholds(trial: Trial) -> tuple[float, ...]:

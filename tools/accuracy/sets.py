@@ -25,20 +25,20 @@ def in_folders(enroll: str, ask: str, data: Path) -> list[Split]:
 
 
 def coil(data: Path) -> list[Split]:
-    """Enrolled at 0°, 90°, 180° and 270°, and asked at five angles between."""
+    """Enrolled at 0°, 90°, 180° and 270°, and asked at 25°, 165° and 305°."""
     photos = {path.stem: path for path in pictures_in(data / "coil-100")}
 
     def at(number: int, angles: range) -> list[Path]:
         return [photos[stem] for angle in angles if (stem := f"obj{number}__{angle}") in photos]
 
-    splits = (Split(f"obj{n}", at(n, range(0, 360, 90)), at(n, range(25, 360, 70))) for n in COIL_OBJECTS)
+    splits = (Split(f"obj{n}", at(n, range(0, 360, 90)), at(n, range(25, 360, 140))) for n in COIL_OBJECTS)
     return [split for split in splits if split.enrolled]
 
 
 def eth80(data: Path) -> list[Split]:
-    """Every other view is enrolled, and five of those between are asked. Interleaving flatters any method."""
+    """Every other view is enrolled, and three of those between are asked. Interleaving flatters any method."""
     turns = ((folder.name, pictures_in(folder)) for folder in _folders(data / "eth80"))
-    return [Split(name, views[::2], views[1::8]) for name, views in turns]
+    return [Split(name, views[::2], views[1::14]) for name, views in turns]
 
 
 SETS: dict[str, Callable[[Path], list[Split]]] = {

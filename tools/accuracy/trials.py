@@ -9,21 +9,24 @@ from typing import NamedTuple, get_args
 import numpy as np
 from platformdirs import user_cache_path
 
-from rtrecog.arrays import Floats, unit
+from rtrecog.arrays import Floats, spread, unit
 from rtrecog.cli.console import progress
 from rtrecog.gallery import Gallery
-from rtrecog.model.cache import samples_of
+from rtrecog.model.cache import samples_of, stranger_samples
+from rtrecog.model.matcher import fit_matcher
 from rtrecog.model.model import Model
 from rtrecog.model.samples import Samples
-from rtrecog.model.training import fit_model
+from rtrecog.model.training import MOST_SCENE_PARTS, fit_model, negatives_for
 from rtrecog.recognition.photos import look_over
 from rtrecog.settings import Settings
-from rtrecog.settings.recognition import FeatureKind
+from rtrecog.settings.recognition import FeatureKind, MatchingSettings
 from rtrecog.sources.pictures import read_picture
+from rtrecog.subspace.kernels import spread_sample
 from rtrecog.threads import in_parallel
 
 from .sets import SETS
 
+NEAREST = "nearest neighbour"
 FIRST_GALLERIES = (1, 1, 1, 2, 2, 3)
 WITH_FIRST_GALLERIES = ("places", "surfaces")
 
@@ -36,7 +39,7 @@ class Asked(NamedTuple):
     features: Floats
     """Of the likest thing that the gallery's model found in the photo."""
     lead: float | None
-    """The strength of the search's first lead, measured on each object's first photo."""
+    """The strength of the search's first lead, measured on each object's last photo."""
 
 
 class Trial(NamedTuple):
@@ -57,6 +60,21 @@ class Trial(NamedTuple):
         """Each object's enrolled views, whitened."""
         return [unit(self.model.whitening(capture.poses).mean(axis=1)) for capture in self.samples]
 
+    def matching(self, method: str) -> Matching:
+        """That method, or the `NEAREST` neighbour, on the same whitened views and negatives."""
+        model, views = self.model, self.views()
+        if method == model.matcher.settings.method:
+            return model.matcher.energies
+        scenes = spread_sample([capture.scenes for capture in self.samples], MOST_SCENE_PARTS)
+        negatives = negatives_for(
+            views, scenes, stranger_samples(model.describer), model.whitening, model.calibration
+        )
+        if method == NEAREST:
+            return lambda asked: np.array(
+                [(asked @ own.T).max(axis=1).clip(0).mean() for own in (*views, negatives)]
+            )
+        return fit_matcher(views, [], negatives, MatchingSettings.model_validate({"method": method})).energies
+
 
 class Answers(NamedTuple):
     """Arrays with an entry for each set that was asked about."""
@@ -68,10 +86,10 @@ class Answers(NamedTuple):
     """(sets, 2): in the best object's reference, and in its rival's."""
 
     @classmethod
-    def of(cls, trials: Sequence[Trial], length: int = 1, matchers: Sequence[Matching] = ()) -> "Answers":
+    def of(cls, trials: Sequence[Trial], length: int = 1, method: str = "kcmsm") -> "Answers":
         rows = []
-        for trial, match in zip(trials, matchers or [t.model.matcher.energies for t in trials], strict=True):
-            model = trial.model
+        for trial in trials:
+            model, match = trial.model, trial.matching(method)
             for name, features in trial.sets(length):
                 energies = match(model.whitening(features))
                 best = int(energies[: len(model.names)].argmax())
@@ -93,7 +111,9 @@ class Answers(NamedTuple):
         return first, rightly, wrong.sum() / max(1, (~self.enrolled | wrong).sum())
 
 
-def trials_of(name: str, data: Path, settings: Settings, work: Path) -> dict[str, list[Trial]]:
+def trials_of(
+    name: str, data: Path, settings: Settings, work: Path, most_asked: int
+) -> dict[str, list[Trial]]:
     """Each third of the objects is the strangers in turn; some sets also get galleries of one to three."""
     splits, gallery = (
         SETS[name](data),
@@ -106,15 +126,15 @@ def trials_of(name: str, data: Path, settings: Settings, work: Path) -> dict[str
     described = {
         s.name: s for s in samples_of(gallery.folder.captures(), describer, settings.training, progress)
     }
-    photos = [(split.name, photo) for split in splits for photo in split.asked]
-    firsts = {split.asked[0] for split in splits if split.asked}
+    photos = [(split.name, photo) for split in splits for photo in spread(split.asked, most_asked)]
+    lasts = set(dict(photos).values())
 
     def trial(names: Sequence[str]) -> Trial:
         model = fit_model(samples := [described[name] for name in names], describer, settings)
 
         def look(asked: tuple[str, Path]) -> Asked:
             photo = read_picture(asked[1])
-            leads = model.finder.leads(describer.cells(photo.image), 0) if asked[1] in firsts else iter(())
+            leads = model.finder.leads(describer.cells(photo.image), 0) if asked[1] in lasts else iter(())
             lead = next(leads, None)
             return Asked(asked[0], look_over(model, photo)[0].features, lead and lead.strength)
 
@@ -135,6 +155,7 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
     parser.add_argument("data", type=Path, metavar="DATA", help="laid out as docs/accuracy.md says")
     parser.add_argument("sets", nargs="*", metavar="SET", help=f"{', '.join(SETS)}; all by default")
     parser.add_argument("--features", choices=get_args(FeatureKind), default="network")
+    parser.add_argument("--asked", type=int, default=12, metavar="N", help="the most photos of each object")
     work = user_cache_path("rtrecog") / "accuracy"
     parser.add_argument(
         "--work", type=Path, default=work, help="keeps the galleries; delete it to enroll afresh"
@@ -146,7 +167,10 @@ def run_trials(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -
     if unknown := set(arguments.sets) - set(SETS):
         parser.error(f"There is no set {min(unknown)}. The sets are {', '.join(SETS)}.")
     settings = Settings.model_validate({"features": {"kind": arguments.features}})
-    runs = (trials_of(name, arguments.data, settings, arguments.work) for name in arguments.sets or SETS)
+    runs = (
+        trials_of(name, arguments.data, settings, arguments.work, arguments.asked)
+        for name in arguments.sets or SETS
+    )
     return {title: trials for run in runs for title, trials in run.items()}
 
 

@@ -1,4 +1,5 @@
 import json
+import shutil
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 
@@ -123,7 +124,7 @@ def test_additions_at_once_all_land(gallery):
         ("holiday.jpg", "", "is not a gallery"),
         ("gallery.json", "{", "damaged"),
         ("gallery.json", '{"photos": []}', "another program's"),
-        ("gallery.json", json.dumps({"format": "rtrecog-gallery", "version": 2}), "Upgrade"),
+        ("gallery.json", json.dumps({"format": "rtrecog-gallery", "version": 3}), "Upgrade"),
     ],
 )
 def test_what_is_not_our_gallery_is_left_alone(tmp_path, file, text, complaint):
@@ -134,15 +135,40 @@ def test_what_is_not_our_gallery_is_left_alone(tmp_path, file, text, complaint):
     assert contents(tmp_path) == before
 
 
-@pytest.mark.parametrize("file", ["capture.json", "view-001.jpg", "view-000-mask.png"])
-def test_a_damaged_capture_is_named_and_can_be_removed(gallery, file):
-    gallery.add("can", capture())
-    damaged = gallery.add("mug", capture()).folder / file
-    damaged.write_bytes(damaged.read_bytes()[: damaged.stat().st_size // 2])
-    with pytest.raises(UserError, match=f'{file}.*remove "mug" --capture 1'):
-        gallery.captures("mug")[0].views()
-    gallery.remove("mug", 1)
-    assert gallery.names() == ["can"]
+def test_a_removal_goes_back_to_its_object_whatever_that_is_called_now(gallery):
+    for count in 1, 2:
+        gallery.add("mug", capture(count))
+    first, second = gallery.remove("mug", 2, view=0), gallery.remove("mug", 1)
+    gallery.rename("mug", "cup")
+    gallery.add("mug", capture(3))
+    assert listing(gallery) == [("cup", 2, 1), ("mug", 1, 3)]
+    for removal in first, second:
+        gallery.restore(removal.number)
+    assert listing(gallery) == [("cup", 1, 1), ("cup", 2, 2), ("mug", 1, 3)]
+
+
+def test_a_removed_captures_number_is_not_used_again(gallery):
+    for _ in range(2):
+        gallery.add("mug", capture())
+    gallery.remove("mug", 2)
+    shutil.rmtree(gallery.root / ".removed")
+    assert gallery.add("mug", capture()).id == 3
+
+
+@pytest.mark.parametrize("enrolled_since", [False, True])
+def test_restoring_loses_no_file_that_others_put_there(gallery, enrolled_since):
+    folder = gallery.add("mug", capture()).folder
+    shutil.copytree(folder, folder.with_name("001 (conflicted copy)"))
+    folder.with_name("mine.txt").write_text("first")
+    gallery.remove("mug")
+    if enrolled_since:
+        gallery.add("mug", capture()).folder.with_name("mine.txt").write_text("second")
+    gallery.restore()
+    assert {path.read_text() for path in folder.parent.glob("mine*")} == {
+        "first",
+        "second" if enrolled_since else "first",
+    }
+    assert folder.with_name("001 (conflicted copy)").is_dir()
 
 
 def test_each_gallery_has_its_own_model(tmp_path, monkeypatch):
