@@ -29,6 +29,8 @@ class Noticer:
 
     def newcomer(self, image: Image, time: float, followed: Mask | None, told: bool) -> Seed | None:
         """Something new, other than the `followed` thing's new side. If `told` that it is there, the newest."""
+        if not self._scene.steady:  # a moving camera finds something new all the time
+            return None
         cells = self._scene.describer.cells(image)
         novelty = np.minimum(self._scene.novelty(cells), 1 - cells.likeness(cells.border))
         edge = 0.75 * float(novelty.max()) if told else max(1.15 * NOVEL, 0.65 * float(novelty.max()))

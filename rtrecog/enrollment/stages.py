@@ -18,6 +18,7 @@ from rtrecog.outlining.following import Follower, Seed
 from rtrecog.outlining.masks import fitted, resized_mask, rim, share, touches_edge
 from rtrecog.outlining.scene import GLANCE, Scene, outlined_only_in
 from rtrecog.settings import Settings
+from rtrecog.settings.loading import changed
 from rtrecog.views import Capture
 
 HAND_GONE, CUT_OFF_LEVEL, PATIENCE, HOLDING = 0.6, 3.0, 3.0, 15.0  # seconds
@@ -190,13 +191,19 @@ class Watcher:
         return self._placement.stands_clear() or (not self._standing and self._placement.stands_cut_off())
 
     def _notice(self, image: Image, time: float) -> None:
-        follow = partial(Following, describer=self._scene.describer, settings=self._settings, turn=self._turn)
+        describer, settings = self._scene.describer, self._settings
         followed = self._guessed.mask if self._guessed else None
         seed = self._noticer.newcomer(image, time, followed, self.told and not self._guessed)
         if seed and self._mode != "turntable":
-            self._held = follow(seed, lead_in=self._scene.examples())
+            self._held = Following(
+                seed,
+                describer,
+                changed(settings, {"enrollment": {"mode": "hand"}}),
+                None,
+                self._scene.examples(),
+            )
         elif not seed and not self._guessed and (seed := self._noticer.guess(image, time)):
-            self._guessed = follow(seed, lead_in=[])
+            self._guessed = Following(seed, describer, settings, None, [])
 
     def _waiting(self, mask: Mask, time: float) -> Status:
         guide = None

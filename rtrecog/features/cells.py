@@ -11,6 +11,7 @@ from rtrecog.arrays import Floats, Mask, unit
 
 STRIDE = 16
 FINEST_SHARE = 0.5  # the finest map sees colour and texture, which light changes most
+WAVELENGTH = 0.6  # the distance between two plain cells at which their cosine is about 0.6
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,6 +24,17 @@ class Cells:
         """The maps, finest first, side by side on a grid of that shape."""
         finest, *deeper = (unit(_centred(_on_grid(cells, shape))) for cells in maps)
         return cls(unit(np.dstack([FINEST_SHARE * finest, *deeper])))
+
+    @classmethod
+    def of_plain(cls, cells: Floats, shape: tuple[int, int]) -> "Cells":
+        """From one map that no network has made, whose places would all have high cosines with each other.
+
+        Random waves (Rahimi and Recht, 2007) make a cosine fall with the distance between two places instead.
+        """
+        grid = _on_grid(cells, shape)
+        places = np.dstack([grid, cv2.blur(grid, (3, 3))])
+        phases = places @ _waves(places.shape[2])
+        return cls(unit(np.dstack([np.cos(phases), np.sin(phases)])))
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -70,8 +82,12 @@ def thinned(cells: Floats, count: int) -> Floats:
     return centres
 
 
+@cache
+def _waves(channels: int) -> Floats:
+    return np.random.default_rng(0).standard_normal((channels, 64), np.float32) / np.float32(WAVELENGTH)
+
+
 def _centred(grid: Floats) -> Floats:
-    """Or maps that are never negative, as the classic ones, would be alike everywhere."""
     return np.asarray(grid - grid.mean(axis=2, keepdims=True))
 
 

@@ -31,7 +31,8 @@ class Survey(ABC):
 
     @cached_property
     def cells(self) -> Cells:
-        return Cells.of(self.maps[:3], (self.image.shape[0] // STRIDE, self.image.shape[1] // STRIDE))
+        shape = self.image.shape[0] // STRIDE, self.image.shape[1] // STRIDE
+        return Cells.of(self.maps[:3], shape) if len(self.maps) > 1 else Cells.of_plain(self.maps[0], shape)
 
     def features(self, crop: Crop) -> Floats:
         """Of the crop that was surveyed, by mask and box alike: one may miss a part, the other takes in more."""

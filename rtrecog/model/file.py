@@ -13,7 +13,8 @@ from rtrecog.features.describer import Describer
 from rtrecog.model.calibration import Calibration, calibration_of
 from rtrecog.model.finder import Finder
 from rtrecog.model.matcher import Matcher, fit_matcher
-from rtrecog.model.model import Model, Poses
+from rtrecog.model.model import Model
+from rtrecog.model.poses import Poses
 from rtrecog.model.whitening import Whitening
 from rtrecog.settings.recognition import FeatureKind, MatchingSettings, TrainingSettings
 from rtrecog.storage.archive import read_archive, write_archive
@@ -36,7 +37,8 @@ def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = 
         "whitening": vars(model.whitening),
         "references": model.matcher.references.to_arrays(),
         "finder": vars(model.finder),
-        "poses": vars(model.poses),
+        "pose_space": vars(model.poses.space),
+        "poses": {key: array for key, array in vars(model.poses).items() if key != "space"},
         "twins": {"pairs": model.twins},
     }
     arrays = {f"{part}.{key}": array for part, named in parts.items() for key, array in named.items()}
@@ -62,7 +64,7 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Model:
         whitening=Whitening(**_part(arrays, "whitening")),
         matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["scale"]),
         finder=Finder(**_part(arrays, "finder")),
-        poses=Poses(**_part(arrays, "poses")),
+        poses=Poses(Whitening(**_part(arrays, "pose_space")), **_part(arrays, "poses")),
         twins=arrays["twins.pairs"],
     )
 
@@ -85,6 +87,7 @@ def _from_version_1(
         key: array for key, array in arrays.items() if key.startswith(("network.", "whitening.", "poses."))
     }
     kept |= {f"references.{key}": array for key, array in matcher.references.to_arrays().items()}
+    kept |= {f"pose_space.{key}": array for key, array in _part(arrays, "whitening").items()}
     no_cells = np.empty((0, 0), np.float32)
     kept |= {"finder.cells": no_cells, "finder.background": no_cells, "twins.pairs": np.empty((0, 2), int)}
     return {**manifest, **added}, kept | {"finder.edges": np.zeros(len(views) + 1, int)}

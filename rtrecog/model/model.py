@@ -10,27 +10,12 @@ from rtrecog.features.describer import Describer
 from rtrecog.model.calibration import Calibration
 from rtrecog.model.finder import Finder
 from rtrecog.model.matcher import Matcher
+from rtrecog.model.poses import Poses
 from rtrecog.model.whitening import Whitening
 from rtrecog.results import Match, Verdict
 from rtrecog.settings.recognition import TrainingSettings
-from rtrecog.subspace.manifold import angle_on_manifold
 
 SHORTLIST = 5
-
-
-@dataclass(frozen=True, eq=False)
-class Poses:
-    """The whitened views that have turntable angles, and whose they are."""
-
-    views: Floats
-    angles: Floats
-    owners: Integers
-
-    def angle(self, index: int, vector: Floats) -> float | None:
-        start, end = np.searchsorted(self.owners, [index, index + 1])
-        return (
-            angle_on_manifold(vector, self.views[start:end], self.angles[start:end]) if end > start else None
-        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,15 +39,14 @@ class Model:
 
     def judge(self, features: Floats, strictness: float = 0.5) -> Verdict:
         """The verdict on one set of views, (n, d) from the describer."""
-        vectors = self.whitening(features)
-        return self.verdict(self.matcher.energies(vectors), strictness, vectors[-1])
+        return self.verdict(self.matcher.energies(self.whitening(features)), strictness, features[-1])
 
     def energies(self, features: Floats) -> Floats:
         """(objects,): what ranks the objects for one set of views."""
         return self.matcher.energies(self.whitening(features))[: len(self.names)]
 
     def verdict(self, energies: Floats, strictness: float, newest: Floats | None = None) -> Verdict:
-        """From the matcher's energies alone. The `newest` whitened view gives a known object's angle."""
+        """From the matcher's energies alone. The `newest` view's features give a known object's angle."""
         shortlist = np.argsort(-energies[: len(self.names)], kind="stable")[:SHORTLIST]
         own, best = energies[shortlist], int(shortlist[0])
         rivals = np.full(len(own), energies.max())

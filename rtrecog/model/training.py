@@ -10,7 +10,8 @@ from rtrecog.model.cache import stranger_samples
 from rtrecog.model.calibration import Calibration, calibration_of
 from rtrecog.model.finder import fit_finder
 from rtrecog.model.matcher import fit_matcher
-from rtrecog.model.model import Model, Poses
+from rtrecog.model.model import Model
+from rtrecog.model.poses import fit_poses
 from rtrecog.model.samples import Samples
 from rtrecog.model.whitening import Whitening, fit_whitening
 from rtrecog.settings import Settings
@@ -53,7 +54,7 @@ def fit_model(
             [capture.scene_cells for capture in captures],
             strangers.scene_cells,
         ),
-        poses=_poses(list(objects.values()), whitening),
+        poses=fit_poses(list(objects.values())),
         twins=_twins(own, calibration.same_object),
     )
 
@@ -87,15 +88,3 @@ def _twins(objects: Sequence[Floats], alike: float) -> Integers:
 def _views(capture: Samples, whitening: Whitening) -> Floats:
     """(views, dimensions): the middle of each view's variations."""
     return unit(whitening(capture.poses).mean(axis=1))
-
-
-def _poses(objects: list[list[Samples]], whitening: Whitening) -> Poses:
-    """Each capture starts its turn somewhere else, so only an object's first with angles is used."""
-    views, angles, owners = [np.empty((0, whitening.axes.shape[1]), np.float32)], [], []
-    for index, group in enumerate(objects):
-        if turn := next((capture for capture in group if np.isfinite(capture.angles).any()), None):
-            measured = np.isfinite(turn.angles)
-            views.append(whitening(turn.clean[measured]))
-            angles += turn.angles[measured].tolist()
-            owners += [index] * len(views[-1])
-    return Poses(np.concatenate(views), np.array(angles, float), np.array(owners, int))

@@ -12,7 +12,18 @@ from rtrecog.features.cells import Cells
 from rtrecog.features.describer import Describer
 from rtrecog.outlining.following import outline_of
 from rtrecog.outlining.foreground import NOISE, difference, evened, exposure_gain, foreground_mask
-from rtrecog.outlining.masks import as_mask, box_of, disc, fitted, main_part, resized_mask, share, solid
+from rtrecog.outlining.masks import (
+    as_mask,
+    box_of,
+    disc,
+    fitted,
+    main_part,
+    resized_mask,
+    rim,
+    share,
+    solid,
+    strongest,
+)
 
 GLANCE, CLOSE = 160, 320  # pixels along the longer side, for following an object and for outlining it
 LONGEST_SIDE = 800  # of the frames that views are cut from
@@ -30,6 +41,11 @@ class Scene:
         spreads = (difference(evened(glance, self.empty), self.empty) for glance in self._glances)
         self._moving = cv2.medianBlur(as_mask(reduce(np.maximum, spreads) > NOISE), 3)
         self.still = share(self._moving) < LEAST_OBJECT
+
+    @property
+    def steady(self) -> bool:
+        """Whether the camera is fixed, whatever moves before it."""
+        return share(rim(self._moving[1:-1, 1:-1])) < 0.5
 
     @property
     def spinning(self) -> bool:
@@ -65,8 +81,9 @@ class Scene:
     def outline_all(self, images: Sequence[Image]) -> list[Mask]:
         """The newcomer in each frame, closely, and without a patterned platter that has turned with it."""
         masks = [self._closely(fitted(image, CLOSE)) for image in images]
-        sampled = spread(list(zip(images, masks, strict=True)), 3)
-        if all(share(self._only_new(image, mask)) > 0.7 * share(mask) for image, mask in sampled):
+        if self.still and not any(
+            self._has_platter(*pair) for pair in spread(list(zip(images, masks, strict=True)), 4)
+        ):
             return masks
         return [self._only_new(image, mask) for image, mask in zip(images, masks, strict=True)]
 
@@ -81,9 +98,16 @@ class Scene:
         inner = cv2.erode(mask, disc(1))
         return inner if share(inner) > 0.75 * share(mask) else mask  # a thin object cannot spare them
 
+    def _has_platter(self, image: Image, mask: Mask) -> bool:
+        """Whether the foot of the outline is a pattern that the scene had there."""
+        box, familiar = box_of(mask), cv2.subtract(mask, self._only_new(image, mask))
+        familiar[: box.y + box.height * 2 // 3] = 0
+        edges = strongest(cv2.morphologyEx(self._empty, cv2.MORPH_GRADIENT, disc(2))) > 3 * NOISE
+        return share(familiar) > 0.08 * share(mask) and share(edges[familiar > 0]) > 0.15
+
     def _only_new(self, image: Image, mask: Mask) -> Mask:
         novelty = self.novelty(self.describer.cells(image))
-        edge = min(NOVEL, 0.6 * novelty.max())
+        edge = 0.62 * novelty.max()
         return mask & resized_mask(outline_of(image, (novelty - edge) / (novelty.max() - edge + 1e-6)), mask)
 
 

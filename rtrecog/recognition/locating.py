@@ -16,7 +16,7 @@ from rtrecog.recognition.observing import (
     same_thing,
 )
 from rtrecog.recognition.searching import Searcher
-from rtrecog.recognition.steadiness import holding_score
+from rtrecog.recognition.steadiness import LINGER, holding_score
 from rtrecog.settings.recognition import RecognitionSettings
 
 MOST_OUTLINES = 12
@@ -34,7 +34,8 @@ class Locator:
         """Outlines cannot be trusted to be objects, so strangers go unreported."""
         self._background = Background(empty.small, time)
         self._foreground: Foreground | None = None
-        self._intruded_at = float("-inf")
+        self._intruded_at = self._relearnt_at = float("-inf")
+        self._settled = True
 
     def look(
         self, model: Model, picture: Picture, time: float, earlier: Sequence[Observation]
@@ -68,12 +69,14 @@ class Locator:
     def has_gone(self, before: Observation, picture: Picture) -> bool:
         """Whether it stood free, plain to see, and its place is now as the empty scene is."""
         clear = self._foreground is not None and self._foreground.is_clear(picture.small_box(before.box))
-        return clear and before.outlined and self._named(before) and not self.searching
+        return clear and before.outlined and self._named(before) and not self.searching and self._settled
 
     def _examine(self, picture: Picture, time: float) -> Foreground:
         foreground = self._background.update(picture.small, time)
         if foreground.relearnt:
             self.searcher.sweep()
+            self._relearnt_at = time
+        self._settled = time - self._relearnt_at > LINGER  # a new scene may be of whatever hides the object
         if foreground.intruded and self.settings.locate == "auto":
             self._intruded_at = time
         self.searching = time - self._intruded_at < CALM_AFTER

@@ -127,6 +127,7 @@ class Recognizer:
             self._locator.searcher.sweep()
         for track in self._visits.tracks:
             track.evidence, track.latest = Evidence(self.model, self.settings), track.latest.outdated()
+            track.decision.over = track.decision.label not in (None, *self.model.names)
 
     def configure(self, settings: AnySettings) -> None:
         """Go on with other settings."""
@@ -151,7 +152,7 @@ class Recognizer:
         part = View(photo.image[region.slices], None if photo.mask is None else photo.mask[region.slices])
         with one_blas_thread():
             seen = look_over(self.model, part)
-        judged = [(o, self.model.verdict(o.energies, self.settings.strictness, o.vector)) for o in seen]
+        judged = [(o, self.model.verdict(o.energies, self.settings.strictness, o.features)) for o in seen]
         named = [(o, verdict) for o, verdict in judged if verdict.label]
         return tuple(
             Sighting(id=id, box=o.box.shifted(region.x, region.y), views=(o.crop.image,), **vars(verdict))

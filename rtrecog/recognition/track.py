@@ -54,7 +54,7 @@ class Evidence:
             return self._verdict
         self._window.push_embedded(*observation.embedded)
         energies = self._model.matcher.energies_of(self._window)
-        self._verdict = self._model.verdict(energies, self._strictness, observation.vector)
+        self._verdict = self._model.verdict(energies, self._strictness, observation.features)
         return self._verdict
 
     def _unlike(self, observation: Observation) -> bool:

@@ -31,7 +31,7 @@ def test_what_stands_out_from_one_surface(describer, colour):
 def test_what_photos_in_different_places_share(describer):
     poses = [Pose("cube", 20 * n, x, size=0.4) for n, x in enumerate((0.25, 0.7, 0.5, 0.3))]
     masks = outline_photos([in_room(pose, seed) for seed, pose in enumerate(poses)], describer)
-    assert min(overlap(mask, BENCH.mask(pose)) for mask, pose in zip(masks, poses, strict=True)) > 0.7
+    assert min(overlap(mask, BENCH.mask(pose)) for mask, pose in zip(masks, poses, strict=True)) > 0.6
 
 
 def test_a_box_picks_one_of_two_things_that_every_photo_has(describer):

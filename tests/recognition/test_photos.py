@@ -27,7 +27,7 @@ def test_every_enrolled_object_is_boxed_two_of_a_kind_too(model):
 
 @pytest.mark.parametrize("light", [1, 0.25])
 def test_an_object_a_tenth_of_the_height_is_found_in_clutter(model, light):
-    pose = Pose("cube", 31, 0.8, 0.3, size=0.145)
+    pose = Pose("cube", 31, 0.8, 0.3, size=0.13)
     assert BENCH.box(pose).height <= 52
     room = cv2.resize(clutter(480, np.random.default_rng(5), 40), (640, 480))
     photo = (cv2.copyTo(BENCH.frame(pose), BENCH.mask(pose), room) * light).astype(np.uint8)

@@ -13,11 +13,12 @@ LOOKS = {
 
 
 def follow(script, **options):
-    """A letter for each look, ten a second: the label, ? for unknown, . for pending and | for over."""
+    """A letter for each look, ten a second: the label, ? for unknown, . for pending, - for hidden, | for over."""
     decision, shown = Decision(0), ""
     for index, look in enumerate(script):
         decision.update(LOOKS[look], index / 10, 0.5, **options)
-        shown += "|" if decision.over else decision.label or {"pending": ".", "unknown": "?"}[decision.state]
+        said = decision.label or {"pending": ".", "unknown": "?"}[decision.state]
+        shown += "|" if decision.over else "-" if decision.hidden else said
         if decision.over:
             decision = decision.successor(index / 10)
     return shown
@@ -32,8 +33,9 @@ def follow(script, **options):
         ("AAAaaaaaaaa", "..aaaaaaaaa"),
         ("aaaaaa", "....??"),
         ("?????AB?A??", "....???????"),
-        ("AAA    ", "..aaaa|"),
-        ("AAA????", "..aaaa|"),
+        ("AAA" + 20 * " ", "..aaaa" + 16 * "-" + "|"),
+        ("AAA??????A", "..aaaa---a"),
+        ("?????    ", "....????|"),
         ("AAABBBB", "..aaa|b"),
         ("?????AAAA", "....???|a"),
     ],

@@ -29,7 +29,7 @@ def test_a_changed_byte_is_noticed_or_harmless(model):
     for place in range(0, len(whole), 3):
         model.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
         try:
-            manifest, arrays = read_archive(model)
+            _, manifest, arrays = read_archive(model)
         except UserError:
             refused += 1
         else:
@@ -67,4 +67,4 @@ def test_a_failed_write_leaves_the_old_file_and_no_drafts(model):
     with pytest.raises(UserError, match="No space left"), replacing(model) as file:
         file.write(b"half")
         raise OSError(28, "No space left on device")
-    assert list(model.parent.iterdir()) == [model] and read_archive(model)[0] == MANIFEST
+    assert list(model.parent.iterdir()) == [model] and read_archive(model)[1] == MANIFEST

@@ -10,7 +10,8 @@ import numpy as np
 from platformdirs import user_cache_path
 
 from rtrecog.arrays import Floats, spread, unit
-from rtrecog.cli.console import progress
+from rtrecog.cli.console import progress, say
+from rtrecog.errors import UserError
 from rtrecog.gallery import Gallery
 from rtrecog.model.cache import samples_of, stranger_samples
 from rtrecog.model.matcher import fit_matcher
@@ -121,7 +122,11 @@ def trials_of(
     )
     with gallery.changing():
         for split in progress(splits, f"Enrolling {name}"):
-            gallery.add(split.name, split.enrolled)
+            try:
+                gallery.add(split.name, split.enrolled)
+            except UserError as refusal:
+                say(f"Left out: {refusal}")
+    splits = [split for split in splits if split.name in gallery.names]
     describer = gallery.describer
     described = {
         s.name: s for s in samples_of(gallery.folder.captures(), describer, settings.training, progress)
