@@ -3,16 +3,16 @@
 
 # How pictures are described. Takes effect when the model is next built.
 features:
-  # `network` is a cut MobileNetV3; `classic` is colour and gradients; `paper` is 15×15 grey.
+  # `network` is MobileNetV3-large, `light` the small one, `classic` colour and edges, `paper` 15×15 grey.
   kind: network
   # A folder that holds the network's model.safetensors, in place of the download.
   weights: null
 
 # How sets of views are matched. Takes effect when the model is next built.
 matching:
-  # The mutual subspace method that ranks the objects. One of kcmsm, kmsm, cmsm, msm.
+  # The mutual subspace method that names the objects. One of kcmsm, kmsm, cmsm, msm.
   method: kcmsm
-  # The Gaussian kernel's bandwidth, on whitened features of length 1; unset, from the data.
+  # The Gaussian kernel's bandwidth, on whitened features of length 1; unset, 2.
   sigma2: null
   # The dimension of each object's subspace before the projection; unset, from the data.
   class_dim: null

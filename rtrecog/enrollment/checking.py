@@ -6,6 +6,7 @@ import numpy as np
 
 from rtrecog.arrays import Image, Mask, spread
 from rtrecog.errors import UserError
+from rtrecog.features.cells import Cells
 from rtrecog.features.crops import place_in
 from rtrecog.features.describer import Describer
 from rtrecog.model.finder import Finder
@@ -14,6 +15,7 @@ from rtrecog.outlining.framing import without
 
 CHECKED = 4  # frames to learn from, and as many to ask about
 FOUND = 0.13  # the evidence that the object needs
+BLENDING = 0.75  # the cosine with the rest of the picture that most cells of a bare surface have
 NAMED = 0.8  # of the object's evidence: what its background must stay under
 
 
@@ -43,7 +45,13 @@ def check_outlines(images: Sequence[Image], masks: Sequence[Mask], describer: De
         found.append(next((lead.strength for lead in finder.leads(cells, 0, mask)), 0))
         empty = describer.cells(without(image, mask), side)
         mistaken.append(next((lead.strength for lead in finder.leads(empty, 0)), 0))
-    if np.percentile(found, 75) < FOUND:
+    blends_in = np.median([_likeness_to_rest(cells, mask) for cells, _, mask in seen]) > BLENDING
+    if blends_in or np.percentile(found, 75) < FOUND:
         raise CannotTell("what was outlined looks just like its surroundings")
     if np.median(mistaken) > NAMED * np.percentile(found, 75):
         raise CannotTell("the background would be taken for what was outlined")
+
+
+def _likeness_to_rest(cells: Cells, mask: Mask) -> float:
+    """Of the quarter of the masked cells that differ most from it."""
+    return float(np.percentile((cells.under(mask) @ cells.away_from(mask).T).max(axis=1, initial=0), 25))

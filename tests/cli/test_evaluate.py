@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 from rtrecog import Gallery
-from rtrecog.boxes import Box
 from rtrecog.demo.render import views_of
-from rtrecog.outlining.masks import filled
 from rtrecog.storage.folder import GalleryFolder
 from rtrecog.views import Capture, View
-from tests.enrollment.filming import room
+from tests.enrollment.filming import empty
 
 ODD_NAME = '<b>"can" & co'
 EVALUATE = ("evaluate", "--gallery", "gallery", "--features", "classic")
@@ -82,8 +80,7 @@ def test_a_gallery_that_has_learnt_the_room_is_told_so(cli, tmp_path):
     enroll(tmp_path, "mug", count=4)
     sound = cli("evaluate", "--gallery", "gallery", "--json").records[0]["methods"][0]
     assert (sound["backgrounds_named"]["rate"], sound["rooms_learnt"]) == (0, [])
-    furniture = filled(room(0), Box(90, 60, 130, 130))
-    GalleryFolder(tmp_path / "gallery").add("can", Capture([View(room(0), furniture)] * 2, [room(0)]))
+    GalleryFolder(tmp_path / "gallery").add("can", Capture([View(image) for image in empty(0.2)]))
     assert "The room has been learnt with can:" in cli("evaluate", "--gallery", "gallery").out
 
 

@@ -88,10 +88,10 @@ def test_no_output_overwrites_an_input(run, home, tmp_path, option):
     ],
 )
 def test_a_mistake_is_named_and_empties_no_file(run, home, tmp_path, words, remedy):
-    (tmp_path / "kept.jsonl").write_text("yesterday")
+    (tmp_path / "kept.jsonl").write_text(yesterday := '{"frame": 0, "time": 0.0, "objects": []}\n')
     words = [home / "can.mp4" if word == "CLIP" else word for word in words]
     assert remedy in run(*words, "--jsonl", "kept.jsonl", fails=True).err
-    assert (tmp_path / "kept.jsonl").read_text() == "yesterday"
+    assert (tmp_path / "kept.jsonl").read_text() == yesterday
 
 
 def test_a_replay_imports_nothing_heavy(home):

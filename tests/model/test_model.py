@@ -75,7 +75,7 @@ def test_any_angle_covers_an_object_on_its_side(describer):
 
 
 def test_a_known_object_has_its_angle(model, describer):
-    view = views_of("carton", 4, start=50)[0]
+    view = views_of("can", 4, start=50)[0]
     assert model.judge(describer.describe_view(view)[None]).angle == pytest.approx(50, abs=6)
 
 

@@ -17,7 +17,7 @@ def test_the_default_file_holds_every_setting_at_its_default():
     assert load_settings(CONFIG / "default.yaml").model_dump(exclude_unset=True) == Settings().model_dump()
 
 
-@pytest.mark.parametrize("preset", ["classic", "paper"])
+@pytest.mark.parametrize("preset", ["light", "classic", "paper"])
 def test_a_preset_builds_a_model_that_tells_objects_apart(preset, cli, tmp_path):
     names = ["can", "cube", "mug"]
     for name in names:

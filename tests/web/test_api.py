@@ -124,6 +124,24 @@ def test_a_webcam_is_shown_as_in_a_mirror_also_during_a_capture(client, camera):
     assert lit_side() == "right"
 
 
+def test_undo_and_a_sightings_buttons_follow_a_rename(client, camera):
+    first = upload(client, "mug", photos("mug")[:6]).json()
+    upload(client, "mug", photos("mug")[6:])
+    camera.showing = "mug"
+    (sighting,) = until(client, lambda state: state["sightings"] and sees("mug")(state))["sightings"]
+    removal = client.post("objects/remove", json={"name": "mug", "capture": 2}).json()
+    client.post("objects/rename", json={"name": "mug", "new_name": "cup"}).raise_for_status()
+    assert client.post("objects/restore", json=removal).json() == {"name": "cup"}
+    taught = client.post(
+        f"sightings/{sighting['key']}/teach", json={"name": "mug", "id": sighting["nearest_ids"][0]}
+    ).json()
+    assert (taught["id"], taught["name"], list(gallery(client))) == (first["id"], "cup", ["cup"])
+    assert client.get("state").json()["sightings"][-1]["taught"] == "cup"
+    client.post("objects/remove", json={"name": "mug", "id": first["id"], "capture": 3}).raise_for_status()
+    assert client.get("state").json()["sightings"][-1]["taught"] is None
+    assert client.post(f"sightings/{sighting['key']}/not-this").json()["name"] == "(not this)"
+
+
 def test_a_discarded_capture_leaves_nothing(client):
     client.post("enrollment", json={"name": "mug"}).raise_for_status()
     client.delete("enrollment").raise_for_status()
@@ -134,7 +152,13 @@ def test_a_discarded_capture_leaves_nothing(client):
 def test_rename_remove_and_undo_reach_the_recogniser(client, camera):
     name = "../<b>Tasse</b> 50% ü"
     answer = upload(client, "mug", photos("mug")).json()
-    assert answer == {"name": "mug", "views": 12, "captures": [1], "notes": []}
+    assert answer == {
+        "id": client.get("objects").json()[0]["id"],
+        "name": "mug",
+        "views": 12,
+        "captures": [1],
+        "notes": [],
+    }
     camera.showing = "mug"
     until(client, sees("mug"))
     client.post("objects/rename", json={"name": "mug", "new_name": name}).raise_for_status()
@@ -229,4 +253,4 @@ def test_the_manual_lists_exactly_the_routes():
     routes = {
         (method, route.path.replace("{key}", "KEY")) for route in api.routes for method in route.methods
     }
-    assert set(re.findall(r"^\| `([A-Z]+) (/api/[\w/.]+)", manual, re.MULTILINE)) == routes
+    assert set(re.findall(r"^\| `([A-Z]+) (/api/[\w/.-]+)", manual, re.MULTILINE)) == routes

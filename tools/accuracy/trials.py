@@ -2,7 +2,7 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import cycle, groupby
 from pathlib import Path
 from typing import NamedTuple, get_args
 
@@ -150,7 +150,7 @@ def trials_of(
     names = [split.name for split in splits]
     trials = {name: [trial([n for i, n in enumerate(names) if i % 3 != fold]) for fold in range(3)]}
     if name in WITH_FIRST_GALLERIES:
-        chosen = iter(np.random.default_rng(1).permutation(names).tolist())
+        chosen = cycle(np.random.default_rng(1).permutation(names).tolist())
         trials[f"{name}, 1 to 3 objects"] = [trial([next(chosen) for _ in range(n)]) for n in FIRST_GALLERIES]
     return trials
 
