@@ -232,4 +232,5 @@ def _why_nothing(problems: list[str], source: Pictures) -> str:
     what = source if isinstance(source, str | PathLike) else "The list"
     if len(problems) == 1:
         return problems[0]
-    return f"{what} holds no photo or clip that can be used. {problems[-1] if problems else 'Give one that does.'}"
+    remedy = problems[-1] if problems else "Give one that does."
+    return f"{what} holds no photo or clip that can be used. {remedy}"

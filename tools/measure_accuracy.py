@@ -29,7 +29,7 @@ def with_defaults(sets: Mapping[str, Sequence[Trial]]) -> str:
 
 
 def by_method(sets: Mapping[str, Sequence[Trial]]) -> str:
-    """Means over the sets. Each method gets a score of its own, fitted without the set that it is tried on."""
+    """Means over the sets. Each method gets a score of its own, fitted without the set it is tried on."""
     rows = []
     for method in METHODS:
         row: list[object] = [method]

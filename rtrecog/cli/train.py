@@ -22,7 +22,8 @@ def train(
     objects = open_gallery(gallery, model, settings_from(config, features))
     if not objects.names and not objects.folder.removals():
         raise UserError(
-            f"The gallery {objects.folder.root} is empty: add to it with `rtrecog enroll` or `rtrecog import`."
+            f"The gallery {objects.folder.root} is empty: "
+            "add to it with `rtrecog enroll` or `rtrecog import`."
         )
     objects.train(replace)
     say_where(objects)

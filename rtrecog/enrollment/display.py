@@ -11,7 +11,7 @@ from rtrecog.enrollment.guidance import Guidance
 
 WIDTH, HEIGHT, PANEL, FOOT, PAD = 720, 540, 264, 92, 16
 SECTORS, COLUMNS = 36, 6
-KEYS = "Click or drag  point at it     Enter  finish     Space  next step, or begin     R  start again     Esc  cancel"
+KEYS = "Click or drag  point     Enter  finish     Space  step, or begin     R  start again     Esc  cancel"
 
 
 def draw_guidance(

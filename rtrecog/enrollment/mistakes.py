@@ -8,7 +8,7 @@ from rtrecog.views import Capture, View
 
 
 def capture_mistakes(pictures: Iterable[View], model: Model) -> Capture:
-    """Whatever in the pictures the model would name, or nearly; of each picture, at least the likest thing."""
+    """Whatever in the pictures the model would name, or nearly; of each, at least the likest thing."""
     views = []
     for picture in pictures:
         likest, *others = look_over(model, picture)

@@ -28,7 +28,7 @@ class Noticer:
         self._nothing_new_at, self._guessed_at = time, -np.inf
 
     def newcomer(self, image: Image, time: float, followed: Mask | None, told: bool) -> Seed | None:
-        """Something new, other than the `followed` thing's new side. If `told` that it is there, the newest."""
+        """Something new, but not the `followed` thing's new side. If `told` it is there, the newest."""
         if not self._scene.steady:  # a moving camera finds something new all the time
             return None
         cells = self._scene.describer.cells(image)

@@ -50,8 +50,8 @@ def notes(evaluation: Evaluation) -> list[str]:
         said.append("A lone object is always the nearest. To see what else gets its name, test on strangers.")
     if rooms := evaluation.outcomes[0].rooms_learnt:
         said.append(
-            f"The room has been learnt with {_listed(rooms)}: the background alone gets the name, so the other "
-            "figures mean little. Remove such a capture, and enroll it again with --box."
+            f"The room has been learnt with {_listed(rooms)}: the background alone gets the name, so the "
+            "other figures mean little. Remove such a capture, and enroll it again with --box."
         )
     if advice := evaluation.outcomes[0].advice:
         said.append(

@@ -10,10 +10,12 @@ from rtrecog.enrollment.importing import fingerprint
 from rtrecog.enrollment.trees import object_folders
 from rtrecog.errors import UserError
 from rtrecog.evaluation.protocols import Query
+from rtrecog.features.describer import Describer
 from rtrecog.model.model import Model
 from rtrecog.names import clean_name
 from rtrecog.outlining.framing import without
 from rtrecog.outlining.masks import filled
+from rtrecog.outlining.stored import with_outlines
 from rtrecog.progress import Progress, silently
 from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.photos import features_of_set, look_over
@@ -21,7 +23,7 @@ from rtrecog.sources.sets import files_under, pictures_of
 from rtrecog.storage.captures import StoredCapture
 from rtrecog.storage.folder import GalleryFolder
 from rtrecog.threads import in_parallel
-from rtrecog.views import View
+from rtrecog.views import Capture, View
 
 log = logging.getLogger(__name__)
 
@@ -70,7 +72,7 @@ def read_backgrounds(
 
     def look(capture: StoredCapture) -> list[Query]:
         queries = []
-        for background in _backgrounds_of(capture):
+        for background in _backgrounds_of(capture, model.describer):
             seen = look_over(model, View(background))
             likest = next((one for one in seen if one.best == capture.name), seen[0])
             queries.append(Query(capture.name, likest.features[None]))
@@ -80,15 +82,18 @@ def read_backgrounds(
     return [query for queries in looks for query in queries]
 
 
-def _backgrounds_of(capture: StoredCapture) -> list[Image]:
-    """Its scenes, or its views with the object painted over: where there is no outline, the middle."""
-    if scenes := capture.scenes():
+def _backgrounds_of(stored: StoredCapture, describer: Describer) -> list[Image]:
+    """Its scenes, or else its views with the object painted over."""
+    if scenes := stored.scenes():
         return spread(scenes, BACKGROUNDS)
-    views = filter(None, map(capture.view, spread(capture.numbers, BACKGROUNDS)))
-    return [
-        without(v.image, filled(v.image, Box.of(v.image).grown(0.3)) if v.mask is None else v.mask)
-        for v in views
-    ]
+    capture = with_outlines(Capture(stored.views()), describer)
+    return spread(capture.scenes, BACKGROUNDS) or list(map(_painted_over, spread(capture.views, BACKGROUNDS)))
+
+
+def _painted_over(view: View) -> Image:
+    """In a view that was learnt whole, only what is in the middle can be told from the room."""
+    middle = filled(view.image, Box.of(view.image).grown(0.2))
+    return without(view.image, middle if view.mask is None else view.mask)
 
 
 def _files_of(tree: Path, gallery: GalleryFolder) -> list[Path]:

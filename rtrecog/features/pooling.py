@@ -35,7 +35,7 @@ class Survey(ABC):
         return Cells.of(self.maps[:3], shape) if len(self.maps) > 1 else Cells.of_plain(self.maps[0], shape)
 
     def features(self, crop: Crop) -> Floats:
-        """Of the crop that was surveyed, by mask and box alike: one may miss a part, the other takes in more."""
+        """Of the crop that was surveyed, by its mask, which may miss a part, and by its box alike."""
         return unit(self.vector(crop.mask) + self.vector(crop.box))
 
     @abstractmethod

@@ -81,7 +81,7 @@ class Builder:
         }
 
     def catch_up(self, progress: Progress = silently) -> None:
-        """Rebuild a model that is behind its gallery. One that cannot be rebuilt is still better than none."""
+        """Rebuild a model that is behind its gallery. One that cannot be rebuilt is better than none."""
         if not is_gallery(self._folder.root) or not self.is_stale():
             return
         try:

@@ -11,7 +11,7 @@ from platformdirs import user_cache_path
 from rtrecog.errors import UserError
 from rtrecog.features.describer import Describer
 from rtrecog.model.samples import Samples, describe_strangers, describe_views
-from rtrecog.outlining.photos import with_outlines
+from rtrecog.outlining.stored import with_outlines
 from rtrecog.progress import Progress, silently
 from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.storage.archive import DAMAGE

@@ -16,7 +16,7 @@ class Calibration(NamedTuple):
     bias: float
     own_weight: float
     rival_weight: float
-    """The score's log odds are `bias`, and these times the logarithms of an object's and its rival's energy."""
+    """The log odds are `bias`, plus these times the logarithms of an object's and its rival's energy."""
     same_view: float
     """The cosine between two whitened views above which the second tells nothing new."""
     same_object: float

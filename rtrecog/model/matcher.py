@@ -15,7 +15,7 @@ COMMON_SHARE = 0.33  # far more than the paper removes: what is left is what a l
 RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
 # The power of the enrolled views' own energy by which that of new views and of strangers falls.
-SCALING = 0.5
+SCALING = 0.3
 
 
 @dataclass(frozen=True, eq=False)

@@ -66,7 +66,7 @@ def negatives_for(
     whitening: Whitening,
     calibration: Calibration,
 ) -> Floats:
-    """Made-up strangers and places, and parts of the scenes but for any that shows an object, as on a shelf."""
+    """Made-up strangers and places, and parts of the scenes but for any that shows an object."""
     parts = whitening(scenes)
     empty = (parts @ np.concatenate(objects).T).max(axis=1) < calibration.another_object
     return np.concatenate([_views(strangers, whitening), whitening(strangers.scenes), parts[empty]])

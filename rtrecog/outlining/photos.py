@@ -78,17 +78,6 @@ def capture_of(cut_out: Sequence[View], photos: Sequence[View]) -> Capture:
     return Capture([view for view in views if view.mask is not None] or views, scenes)
 
 
-def with_outlines(capture: Capture, describer: Describer) -> Capture:
-    """Outlines for those of a stored capture's views that have none."""
-    bare = [with_room(view) for view in capture.views if view.mask is None]
-    if not bare:
-        return capture
-    masks = outline_photos([view.image for view in bare], describer)
-    photos = [replace(view, mask=mask) for view, mask in zip(bare, masks, strict=True)] if masks else bare
-    helped = capture_of([view for view in capture.views if view.mask is not None], photos)
-    return Capture(helped.views, capture.scenes + helped.scenes)
-
-
 def with_room(photo: View) -> View:
     return replace(photo, image=with_margin(photo.image, margin_for(photo.image)))
 

@@ -53,7 +53,7 @@ class Locator:
         ]
         lost = False
         for before in earlier:
-            if before not in carried and self._plausible(before):
+            if before not in carried and self._plausible(before) and not self._outranked(before, outlines):
                 found = self._followed(model, picture, before, seen)
                 seen += [observation for observation in found if observation not in seen]
                 lost |= not found
@@ -136,6 +136,10 @@ class Locator:
     def _overrules(self, found: Observation, outlines: list[Observation]) -> bool:
         """A clean outline has the last word on its thing, also where that word is "unknown"."""
         return not self.searching and any(o.box.overlap(found.box) > SAME_PLACE for o in outlines)
+
+    def _outranked(self, before: Observation, outlines: list[Observation]) -> bool:
+        """Following it by cells could only second-guess its outline; a named thing may be half hidden."""
+        return self._overrules(before, outlines) and not self._named(before)
 
     def _distinct(self, seen: list[Observation]) -> list[Observation]:
         """Of the observations of one thing, a named outline wins; then a name; then a clean outline."""

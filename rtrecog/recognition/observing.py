@@ -18,6 +18,9 @@ from rtrecog.results import Verdict
 SMALL_PIXELS = 160 * 120
 EDGE = 0.25  # of the evidence's peak
 IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed, above which that one will do
+# The score is fitted on photos. In video, an exact mask raises a stranger's energy with an object's, and a
+# hand and motion lower both. Energies are multiplied by these to make up for that.
+OUTLINED, FOLLOWED = 0.8, 1.2
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
 UNCHANGED = 0.01  # share of an object's pixels
 LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
@@ -110,7 +113,7 @@ def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Obs
     if picture.still:
         return _observation(model, picture, box, crop, model.describer.describe(crop), outlined=True)
     survey = model.describer.survey_alone(crop)
-    seen = _observation(model, picture, box, crop, survey.vector(crop.mask), outlined=True)
+    seen = _observation(model, picture, box, crop, survey.vector(crop.mask), outlined=True, share=OUTLINED)
     if seen.score < 0.5:
         return seen
     # An outline also takes in whatever has moved with the object: a string, a shadow, a hand.
@@ -146,7 +149,8 @@ def observe_near(
     else:
         crop = crop_at(picture.image, found, trimmed(mask))
         survey = model.describer.survey(crop.image)
-    return _observation(model, picture, found, crop, survey.features(crop), outlined=False)
+    share = 1 if picture.still else FOLLOWED
+    return _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
 
 
 def observe_lead(
@@ -169,10 +173,11 @@ def _only(mask: Mask, box: Box) -> Mask:
 
 
 def _observation(
-    model: Model, picture: Picture, box: Box, crop: Crop, features: Floats, outlined: bool
+    model: Model, picture: Picture, box: Box, crop: Crop, features: Floats, outlined: bool, share: float = 1
 ) -> Observation:
     vector = model.whitening(features)
-    embedded = model.matcher.references.embed(vector[None])
+    point, products = model.matcher.references.embed(vector[None])
+    embedded = point, products * share**0.5
     energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.scale
     verdict = model.verdict(energies, strictness=np.inf)
     strength = verdict.score or model.strength(energies)

@@ -30,7 +30,7 @@ PLAUSIBLE = 0.2
 
 
 def look_over(model: Model, photo: View) -> list[Observation]:
-    """The distinct things in the photo that are most like enrolled objects, the likest first: at least one."""
+    """The distinct things that are most like enrolled objects, the likest first: at least one."""
     if photo.mask is not None and photo.mask.any():
         picture = Picture(photo.image, still=True)
         return [observe_outline(model, picture, place_in(photo.image, photo.mask), trimmed(photo.mask))]

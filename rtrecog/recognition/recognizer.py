@@ -70,7 +70,7 @@ class Recognizer:
         return FrameResult(0, 0.0, self._objects_in(photo, Box.of(photo.image)), image=photo.image)
 
     def classify(self, pictures: Pictures) -> Verdict:
-        """One verdict on pictures of one thing: a list of them, a single one, or a folder's or clip's path."""
+        """One verdict on pictures of one thing: a list, a single one, or a folder's or clip's path."""
         with one_blas_thread():
             likest = [look_over(self.model, photo)[0] for photo in pictures_of(pictures)]
             return self.model.judge(features_of_set(likest), self.settings.strictness)

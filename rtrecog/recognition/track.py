@@ -21,6 +21,7 @@ class Evidence:
         self._window = model.matcher.window(settings.window)
         self._distinct: deque[Observation] = deque(maxlen=settings.window)
         self._verdict: Verdict | None = None
+        self._sure: Observation | None = None
 
     @property
     def crops(self) -> list[Crop]:
@@ -37,12 +38,20 @@ class Evidence:
         return self._unlike(observation) and not self.supports(observation, self._verdict.best)
 
     def supports(self, observation: Observation, name: str) -> bool:
-        return observation.best == name and observation.score >= holding_score(self._strictness)
+        """A weak view must also resemble the last sure one, or a name would slide onto whatever was behind."""
+        if observation.best != name or observation.score < holding_score(self._strictness):
+            return False
+        calibration, sure = self._model.calibration, self._sure or observation
+        least = (calibration.same_object + calibration.another_object) / 2
+        return observation.score >= self._strictness or bool(observation.vector @ sure.vector > least)
 
     def add(self, observation: Observation) -> Verdict:
         if self.breaks_with(observation):
             self._window.clear()
             self._distinct.clear()
+            self._sure = None
+        if observation.score >= self._strictness:
+            self._sure = observation
         # Neighbouring frames are nearly one view; only what is new may push an older view out,
         if (
             not self._distinct

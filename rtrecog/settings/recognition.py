@@ -13,7 +13,7 @@ Method = Literal["kcmsm", "kmsm", "cmsm", "msm"]
 
 class FeatureSettings(Section):
     kind: FeatureKind = "network"
-    """`network` is MobileNetV3-large, `light` the small one, `classic` colour and edges, `paper` 15×15 grey."""
+    """`network` is MobileNetV3-large, `light` the small one, `classic` gradients, `paper` 15×15 grey."""
     weights: Path | None = None
     """A folder that holds the network's model.safetensors, in place of the download."""
 

@@ -14,7 +14,7 @@ class Stamp(NamedTuple):
         return {"format": f"rtrecog-{self.kind}", "version": self.version}
 
     def check(self, found: Any, path: Path) -> int:
-        """The version in the JSON `found`. ValueError if it is not ours, and UserError if it is a later one."""
+        """The version in the JSON `found`. ValueError if it is not ours, and UserError if it is later."""
         match found:
             case {"format": str(name), "version": int(version)} if name == self.to_json()["format"]:
                 if version > self.version:

@@ -87,7 +87,7 @@ def test_a_drag_in_the_window_says_which_thing_is_meant(webcam, display):
     with enrolling(webcam) as process:
         says(process, "Put the object")
         # The preview is mirrored, and 720 pixels wide: this is round the can.
-        moves = "mousemove --window {0} 110 160 mousedown 1 sleep 0.2 mousemove --window {0} 250 420 sleep 0.2 mouseup 1"
+        moves = "mousemove -w {0} 110 160 mousedown 1 sleep 0.2 mousemove -w {0} 250 420 sleep 0.2 mouseup 1"
         subprocess.run(["xdotool", *moves.format(window()).split()], check=True)
         says(process, "not moving")
         press("Return")

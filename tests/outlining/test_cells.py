@@ -9,7 +9,8 @@ from rtrecog.outlining.following import Follower, clicked_on, pointed_at
 from rtrecog.outlining.framing import without
 from rtrecog.outlining.guessing import guess_object
 from rtrecog.outlining.masks import box_of, resized_mask
-from rtrecog.outlining.photos import capture_of, outline_photos, outline_pointed, with_outlines, with_room
+from rtrecog.outlining.photos import capture_of, outline_photos, outline_pointed, with_room
+from rtrecog.outlining.stored import with_outlines
 from rtrecog.views import Capture, View
 from tests.enrollment.filming import BENCH, SKINS, circling, empty, in_room, room, with_arm
 
@@ -91,6 +92,13 @@ def test_stored_views_without_masks_get_them(describer):
     helped = with_outlines(Capture([View(BENCH.frame(pose)) for pose in poses]), describer)
     assert [view.image.shape[1] < 160 and view.mask.any() for view in helped.views] == [True] * 3
     assert len(helped.scenes) == 3
+
+
+def test_stored_frames_of_one_room_teach_what_moves_in_it(describer):
+    poses = [Pose("mug", 30 * n, 0.25 + 0.04 * n, size=0.4) for n in range(12)]
+    views = with_outlines(Capture([View(in_room(pose, 1)) for pose in poses]), describer).views
+    true = np.mean([np.count_nonzero(BENCH.mask(pose)) for pose in poses])
+    assert np.mean([np.count_nonzero(view.mask) for view in views]) == pytest.approx(true, rel=0.25)
 
 
 def test_a_scene_has_nothing_left_of_the_object():

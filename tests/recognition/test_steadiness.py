@@ -13,7 +13,7 @@ LOOKS = {
 
 
 def follow(script, **options):
-    """A letter for each look, ten a second: the label, ? for unknown, . for pending, - for hidden, | for over."""
+    """A letter for each look, ten a second: the label, or ? unknown, . pending, - hidden, | over."""
     decision, shown = Decision(0), ""
     for index, look in enumerate(script):
         decision.update(LOOKS[look], index / 10, 0.5, **options)

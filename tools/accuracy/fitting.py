@@ -11,7 +11,7 @@ from rtrecog.subspace.references import METHODS
 
 from .trials import Answers, Trial
 
-WRONG = 0.035  # the share of wrong names at a score of 0.5, averaged over the sets
+WRONG = 0.045  # the share of wrong names at a score of 0.5, averaged over the sets
 
 Score = tuple[float, float, float]
 """The bias and the two weights."""

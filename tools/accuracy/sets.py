@@ -36,7 +36,7 @@ def coil(data: Path) -> list[Split]:
 
 
 def eth80(data: Path) -> list[Split]:
-    """Every other view is enrolled, and three of those between are asked. Interleaving flatters any method."""
+    """Every other view is enrolled, and three of those between are asked. That flatters any method."""
     turns = ((folder.name, pictures_in(folder)) for folder in _folders(data / "eth80"))
     return [Split(name, views[::2], views[1::14]) for name, views in turns]
 
