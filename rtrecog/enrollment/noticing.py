@@ -5,17 +5,19 @@ from collections import deque
 import numpy as np
 
 from rtrecog.arrays import Image, Mask
+from rtrecog.enrollment.takes import SCRAP
 from rtrecog.features.crops import place_in
 from rtrecog.features.describer import USUAL_SIDE
 from rtrecog.outlining.following import Seed, outline_of
-from rtrecog.outlining.foreground import changed_share
+from rtrecog.outlining.foreground import NOISE, changed_share, difference
 from rtrecog.outlining.guessing import guess_object
-from rtrecog.outlining.masks import fitted
+from rtrecog.outlining.masks import fitted, resized_mask, share
 from rtrecog.outlining.scene import GLANCE, NOVEL, Scene
 
 HELD_UP = 0.006  # share of the picture
 ARRIVING = 0.6  # seconds that a new thing takes to reach its place
 GUESS_EVERY, REMEMBERED = 2.0, 32  # seconds; looks
+STIRRING = 0.08  # share of a held thing that changes from look to look
 RESTLESS = 0.003  # share of the picture that changes from one look to the next
 
 
@@ -29,6 +31,7 @@ class Noticer:
 
     def newcomer(self, image: Image, time: float, followed: Mask | None, told: bool) -> Seed | None:
         """Something new, but not the `followed` thing's new side. If `told` it is there, the newest."""
+        self._recent.append(image)
         if not self._scene.steady:  # a moving camera finds something new all the time
             return None
         cells = self._scene.describer.cells(image)
@@ -42,14 +45,17 @@ class Noticer:
         box = place_in(image, mask)
         if not mask.any() or (followed is not None and place_in(image, followed).overlap(box) > 0.3):
             return None
+        if not told and not self._stirs(mask):  # or it is what a moving thing has uncovered
+            return None
+        if followed is not None and share(mask) < SCRAP * share(followed):
+            return None
         # The scene may have shown the thing's other sides, if it was there all along.
         own = cells.under(mask)
         others = np.concatenate([self._scene.cells, cells.away_from(mask), cells.border])
         return Seed(own, others[(others @ own.T).max(axis=1) < 1 - NOVEL / 2], box, USUAL_SIDE)
 
-    def guess(self, image: Image, time: float) -> Seed | None:
+    def guess(self, time: float) -> Seed | None:
         """What keeps moving, or stays in the middle while the camera moves."""
-        self._recent.append(image)
         if time - self._guessed_at < GUESS_EVERY or self._scene.spinning:
             return None
         self._guessed_at = time
@@ -58,3 +64,12 @@ class Noticer:
             return None
         guessed = guess_object(list(self._recent), self._scene.describer)
         return guessed and guessed[1]
+
+    def _stirs(self, mask: Mask) -> bool:
+        """Whether the place goes on changing. What is being uncovered changes only once."""
+        first, second, third = (
+            fitted(self._recent[-min(back, len(self._recent))], GLANCE) for back in (5, 3, 1)
+        )
+        inside = resized_mask(mask, first) > 0
+        twice = np.minimum(difference(first, second), difference(second, third))[inside] > NOISE
+        return bool(inside.any()) and share(twice) > STIRRING

@@ -202,7 +202,7 @@ class Watcher:
                 None,
                 self._scene.examples(),
             )
-        elif not seed and not self._guessed and (seed := self._noticer.guess(image, time)):
+        elif not seed and not self._guessed and (seed := self._noticer.guess(time)):
             self._guessed = Following(seed, describer, settings, None, [])
 
     def _waiting(self, mask: Mask, time: float) -> Status:

@@ -2,18 +2,6 @@
 
 They compute the paper's equations in float64 on the vectors as given. Every parameter left at None comes
 from the data, and a dimension is cut to the rank that a class or a set really has.
-
-Parameters
-----------
-sigma2 : σ² of the Gaussian kernel exp(−‖x − y‖² / σ²). By default, the median squared distance of the views.
-kernel : "gaussian", or "linear", which gives the linear method by way of the kernel equations.
-landmarks : train on this many views (Nyström). By default training is exact up to `EXACT_VIEWS` views.
-class_dim : N, the dimension of the class subspaces from which the difference subspace is built.
-difference_dim : Nd, the dimension of the difference subspace.
-reference_dim, input_dim : the dimensions of the subspaces that are compared.
-n_angles : t in S[t], the mean cos² of the t smallest canonical angles. By default, all of them.
-threshold : `predict` rejects a set whose best S[t] is lower.
-unknown_label : what a rejected set is called. By default "unknown" among names and -1 among numbers.
 """
 
 from dataclasses import dataclass
@@ -84,14 +72,33 @@ def _check_kernel(options: dict[str, Any]) -> None:
 
 
 class MSM(MutualSubspaceMethod):
-    """The mutual subspace method: PCA of each class and of the input set (section 2.1)."""
+    """The mutual subspace method: PCA of each class and of the input set (section 2.1).
+
+    `fit(X, y)` takes sets of views, each (views, features), and a label for each set. `decision_function(X)`
+    gives (sets, classes): S[t] = (1 / t) Σ cos²θᵢ over the t smallest canonical angles between the set's
+    subspace and the class's (Fukui, Stenger and Yamaguchi, ACCV 2006). `predict(X)` gives the best class.
+
+    Args:
+        reference_dim, input_dim: The dimensions of the subspaces that are compared.
+        n_angles: t. By default, all the angles.
+        threshold: `predict` rejects a set whose best S[t] is lower.
+        unknown_label: What a rejected set is called. By default "unknown" among names and -1 among numbers.
+    """
 
     method = "msm"
 
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class CMSM(MutualSubspaceMethod):
-    """Constrained MSM: MSM after projecting onto the generalized difference subspace (section 2.3)."""
+    """Constrained MSM: MSM after projecting onto the generalized difference subspace (section 2.3).
+
+    That is spanned by the weakest eigenvectors of G, the sum of the classes' projection matrices. The
+    methods, shapes and other arguments are those of `MSM`.
+
+    Args:
+        class_dim: N, the dimension of the class subspaces that are summed.
+        difference_dim: Nd, the dimension of the difference subspace. By default 95% of the sum's.
+    """
 
     method = "cmsm"
     class_dim: int | None = None
@@ -100,7 +107,15 @@ class CMSM(MutualSubspaceMethod):
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class KMSM(MutualSubspaceMethod):
-    """Kernel MSM: the subspaces come from uncentred kernel PCA (section 3.1)."""
+    """Kernel MSM: the subspaces come from uncentred kernel PCA (section 3.1).
+
+    The methods, shapes and other arguments are those of `MSM`.
+
+    Args:
+        sigma2: σ² of the kernel exp(−‖x − y‖² / σ²). By default, the median squared distance of the views.
+        kernel: "gaussian", or "linear", which gives the linear method by way of the kernel equations.
+        landmarks: Train on this many views (Nyström). By default training is exact up to 8,000 views.
+    """
 
     method = "kmsm"
     sigma2: float | None = None
@@ -110,6 +125,18 @@ class KMSM(MutualSubspaceMethod):
 
 @dataclass(kw_only=True, repr=False, eq=False)
 class KCMSM(KMSM, CMSM):
-    """Kernel constrained MSM: MSM after projecting onto the kernel difference subspace (section 3.4)."""
+    """Kernel constrained MSM: MSM after projecting onto the kernel difference subspace (section 3.4).
+
+    Each view x becomes τ(φ(x)), its kernel map projected onto what the classes share least (equation 15 of
+    Fukui, Stenger and Yamaguchi, ACCV 2006), and sets of those are compared as by `MSM`.
+
+    `fit(X, y)` takes sets of views, each (views, features), and a label for each set. `decision_function(X)`
+    gives S[t] as (sets, classes), and `predict(X)` each set's best class.
+
+    Args:
+        sigma2, kernel, landmarks: As in `KMSM`.
+        class_dim, difference_dim: As in `CMSM`.
+        reference_dim, input_dim, n_angles, threshold, unknown_label: As in `MSM`.
+    """
 
     method = "kcmsm"

@@ -38,7 +38,7 @@ class Evidence:
         return self._unlike(observation) and not self.supports(observation, self._verdict.best)
 
     def supports(self, observation: Observation, name: str) -> bool:
-        """A weak view must also resemble the last sure one, or a name would slide onto whatever was behind."""
+        """A weak view must also resemble the last sure one, or a name would slide onto what was behind."""
         if observation.best != name or observation.score < holding_score(self._strictness):
             return False
         calibration, sure = self._model.calibration, self._sure or observation

@@ -63,7 +63,7 @@ def _thresholds(trial: Trial) -> tuple[float, ...]:
     vectors = model.whitening(np.array([asked.features for asked in trial.asked]))
     nearest = np.column_stack([(vectors @ own.T).max(axis=1) for own in views])
     is_own = np.array([[asked.name == name for name in model.names] for asked in trial.asked])
-    leads = [asked.lead for asked in known if model.judge(asked.features[None]).label == asked.name]
+    leads = [asked.lead or 0 for asked in known if model.judge(asked.features[None]).label == asked.name]
     return (
         np.percentile(same_view, 95),
         np.percentile(nearest[is_own], 50),
