@@ -5,19 +5,17 @@ from collections import deque
 import numpy as np
 
 from rtrecog.arrays import Image, Mask
-from rtrecog.enrollment.takes import SCRAP
 from rtrecog.features.crops import place_in
 from rtrecog.features.describer import USUAL_SIDE
 from rtrecog.outlining.following import Seed, outline_of
-from rtrecog.outlining.foreground import NOISE, changed_share, difference
+from rtrecog.outlining.foreground import changed_share
 from rtrecog.outlining.guessing import guess_object
-from rtrecog.outlining.masks import fitted, resized_mask, share
+from rtrecog.outlining.masks import fitted, share
 from rtrecog.outlining.scene import GLANCE, NOVEL, Scene
 
 HELD_UP = 0.006  # share of the picture
 ARRIVING = 0.6  # seconds that a new thing takes to reach its place
 GUESS_EVERY, REMEMBERED = 2.0, 32  # seconds; looks
-STIRRING = 0.08  # share of a held thing that changes from look to look
 RESTLESS = 0.003  # share of the picture that changes from one look to the next
 
 
@@ -27,6 +25,7 @@ class Noticer:
     def __init__(self, scene: Scene, time: float) -> None:
         self._scene = scene
         self._recent = deque(scene.frames, maxlen=REMEMBERED)
+        self._swept: Mask | None = None
         self._nothing_new_at, self._guessed_at = time, -np.inf
 
     def newcomer(self, image: Image, time: float, followed: Mask | None, told: bool) -> Seed | None:
@@ -34,6 +33,8 @@ class Noticer:
         self._recent.append(image)
         if not self._scene.steady:  # a moving camera finds something new all the time
             return None
+        if followed is not None:
+            self._swept = followed if self._swept is None else self._swept | followed
         cells = self._scene.describer.cells(image)
         novelty = np.minimum(self._scene.novelty(cells), 1 - cells.likeness(cells.border))
         edge = 0.75 * float(novelty.max()) if told else max(1.15 * NOVEL, 0.65 * float(novelty.max()))
@@ -43,11 +44,11 @@ class Noticer:
             return None
         mask = outline_of(image, (novelty - edge) / (novelty.max() - edge))
         box = place_in(image, mask)
-        if not mask.any() or (followed is not None and place_in(image, followed).overlap(box) > 0.3):
+        if not mask.any():
             return None
-        if not told and not self._stirs(mask):  # or it is what a moving thing has uncovered
-            return None
-        if followed is not None and share(mask) < SCRAP * share(followed):
+        if followed is not None and (
+            place_in(image, followed).overlap(box) > 0.3 or self._is_uncovered(mask)
+        ):
             return None
         # The scene may have shown the thing's other sides, if it was there all along.
         own = cells.under(mask)
@@ -65,11 +66,6 @@ class Noticer:
         guessed = guess_object(list(self._recent), self._scene.describer)
         return guessed and guessed[1]
 
-    def _stirs(self, mask: Mask) -> bool:
-        """Whether the place goes on changing. What is being uncovered changes only once."""
-        first, second, third = (
-            fitted(self._recent[-min(back, len(self._recent))], GLANCE) for back in (5, 3, 1)
-        )
-        inside = resized_mask(mask, first) > 0
-        twice = np.minimum(difference(first, second), difference(second, third))[inside] > NOISE
-        return bool(inside.any()) and share(twice) > STIRRING
+    def _is_uncovered(self, mask: Mask) -> bool:
+        """Whether it lies where the followed thing has been, which the scene could not show."""
+        return self._swept is not None and share(mask & self._swept) > 0.5 * share(mask)

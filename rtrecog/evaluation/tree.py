@@ -1,7 +1,7 @@
 """What a trained model is asked about: a test tree's sets, and the gallery's own backgrounds."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from rtrecog.arrays import Image, spread
@@ -17,7 +17,6 @@ from rtrecog.outlining.framing import without
 from rtrecog.outlining.masks import filled
 from rtrecog.outlining.stored import with_outlines
 from rtrecog.progress import Progress, silently
-from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.photos import features_of_set, look_over
 from rtrecog.sources.sets import files_under, pictures_of
 from rtrecog.storage.captures import StoredCapture
@@ -39,20 +38,22 @@ def read_test_tree(
     learnt = {source.split()[0] for source in gallery.sources()}
     repeats: list[Path] = []
 
-    def look(file: Path) -> list[Observation]:
-        try:
-            if fingerprint(file) not in learnt:
-                return [look_over(model, picture)[0] for picture in pictures_of(file)]
-            repeats.append(file)
-        except UserError as error:
-            log.warning("Skipped: %s", error)
-        return []
+    def pictures_in(own: list[Path]) -> Iterator[View]:
+        for file in own:
+            try:
+                if fingerprint(file) in learnt:
+                    repeats.append(file)
+                else:
+                    yield from pictures_of(file)
+            except UserError as error:
+                log.warning("Skipped: %s", error)
 
-    sets: dict[tuple[str, ...], list[Observation]] = {}
-    looks = progress(in_parallel(look, files), "Reading the test tree", len(files))
-    for file, seen in zip(files, looks, strict=True):
-        sets.setdefault(file.relative_to(tree).parts[:2], []).extend(seen)
-    queries = [Query(clean_name(folder), features_of_set(seen)) for (folder, _), seen in sets.items() if seen]
+    sets: dict[tuple[str, ...], list[Path]] = {}
+    for file in files:
+        sets.setdefault(file.relative_to(tree).parts[:2], []).append(file)
+    looks = in_parallel(lambda own: features_of_set(model, pictures_in(own)), sets.values())
+    described = zip(sets, progress(looks, "Reading the test tree", len(sets)), strict=True)
+    queries = [Query(clean_name(folder), features) for (folder, _), features in described if len(features)]
     if repeats:
         log.warning(
             "Skipped %d files that the gallery was made from, such as %s.", len(repeats), min(repeats)

@@ -1,6 +1,6 @@
 """Finding the enrolled objects in a photo, which has no past and no empty scene to go by."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from heapq import merge
 
@@ -27,26 +27,43 @@ from rtrecog.views import View
 MISSES = 3  # leads that come to nothing before the weaker ones are given up
 MOST_LEADS = 100
 PLAUSIBLE = 0.2
+SAME_BOX = 0.7  # overlap
 
 
 def look_over(model: Model, photo: View) -> list[Observation]:
     """The distinct things that are most like enrolled objects, the likest first: at least one."""
+    return _distinct(_observations(model, photo))
+
+
+def features_of_set(model: Model, pictures: Iterable[View]) -> Floats:
+    """Of the likest thing in each picture; those in which nothing was found do not count."""
+    looks = [_observations(model, picture) for picture in pictures]
+    likest = [_distinct(seen)[0] for seen in looks]
+    if len(likest) > 1:
+        # The luckiest mask of each picture would flatter a look-alike, and that does not average out.
+        likest = [
+            next((o for o in seen if o.outlined and o.box.overlap(best.box) > SAME_BOX), best)
+            for seen, best in zip(looks, likest, strict=True)
+        ]
+    found = [seen for seen in likest if seen.outlined or seen.score > PLAUSIBLE]
+    return np.array([seen.features for seen in found or likest])
+
+
+def _observations(model: Model, photo: View) -> list[Observation]:
     if photo.mask is not None and photo.mask.any():
         picture = Picture(photo.image, still=True)
         return [observe_outline(model, picture, place_in(photo.image, photo.mask), trimmed(photo.mask))]
     margin = margin_for(photo.image)
     seen = _candidates(model, Picture(with_margin(photo.image, margin), still=True))
+    return [replace(o, box=o.box.shifted(-margin, -margin).within(Box.of(photo.image))) for o in seen]
+
+
+def _distinct(seen: list[Observation]) -> list[Observation]:
     distinct: list[Observation] = []
     for observation in sorted(seen, key=lambda observation: -observation.strength):
         if not any(same_thing(observation, other) for other in distinct):
             distinct.append(observation)
-    return [replace(o, box=o.box.shifted(-margin, -margin).within(Box.of(photo.image))) for o in distinct]
-
-
-def features_of_set(likest: Sequence[Observation]) -> Floats:
-    """From the likest thing in each picture of a set; those in which nothing was found do not count."""
-    found = [seen for seen in likest if seen.outlined or seen.score > PLAUSIBLE]
-    return np.array([seen.features for seen in found or likest])
+    return distinct
 
 
 def _candidates(model: Model, picture: Picture) -> Iterator[Observation]:
