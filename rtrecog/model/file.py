@@ -39,6 +39,7 @@ def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = 
         "finder": vars(model.finder),
         "pose_space": vars(model.poses.space),
         "poses": {key: array for key, array in vars(model.poses).items() if key != "space"},
+        "shapes": {"elongations": model.elongations},
         "twins": {"pairs": model.twins},
     }
     arrays = {f"{part}.{key}": array for part, named in parts.items() for key, array in named.items()}
@@ -65,6 +66,7 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Model:
         matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["scale"]),
         finder=Finder(**_part(arrays, "finder")),
         poses=Poses(Whitening(**_part(arrays, "pose_space")), **_part(arrays, "poses")),
+        elongations=arrays["shapes.elongations"],
         twins=arrays["twins.pairs"],
     )
 
@@ -88,6 +90,7 @@ def _from_version_1(
     }
     kept |= {f"references.{key}": array for key, array in matcher.references.to_arrays().items()}
     kept |= {f"pose_space.{key}": array for key, array in _part(arrays, "whitening").items()}
+    kept["shapes.elongations"] = np.tile([0, np.inf], (len(views), 1))
     no_cells = np.empty((0, 0), np.float32)
     kept |= {"finder.cells": no_cells, "finder.background": no_cells, "twins.pairs": np.empty((0, 2), int)}
     return {**manifest, **added}, kept | {"finder.edges": np.zeros(len(views) + 1, int)}

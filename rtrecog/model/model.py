@@ -5,17 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from rtrecog.arrays import Floats, Integers
+from rtrecog.arrays import Floats, Integers, Mask
 from rtrecog.features.describer import Describer
 from rtrecog.model.calibration import Calibration
 from rtrecog.model.finder import Finder
 from rtrecog.model.matcher import Matcher
 from rtrecog.model.poses import Poses
 from rtrecog.model.whitening import Whitening
+from rtrecog.outlining.masks import elongation
 from rtrecog.results import Match, Verdict
 from rtrecog.settings.recognition import TrainingSettings
 
 SHORTLIST = 5
+SHAPE_LEEWAY = 0.12
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +32,8 @@ class Model:
     matcher: Matcher
     finder: Finder
     poses: Poses
+    elongations: Floats
+    """(objects, 2): the least and the most that each object's enrolled outlines have."""
     twins: Integers
     """(pairs, 2): an object, and another that it is easily confused with; the nearest pairs first."""
 
@@ -66,6 +70,17 @@ class Model:
             matches=matches,
             angle=self.poses.angle(best, newest) if known and newest is not None else None,
         )
+
+    def shape_fit(self, outline: Mask) -> Floats:
+        """(classes,): 1, or less for an object that was never seen so squat or so slender.
+
+        Features see little in a plain thing but its colour, and an exact outline can object to that.
+        """
+        least, most = self.elongations.T
+        beyond = np.maximum(least - (own := elongation(outline)), own - most) - SHAPE_LEEWAY
+        fit = np.ones(len(self.matcher.references), np.float32)
+        fit[: len(self.names)] = np.exp(-3 * beyond.clip(0, SHAPE_LEEWAY * 2))
+        return fit
 
     def strength(self, energies: Floats) -> float:
         """The score that the strongest class would get, were it an object."""

@@ -15,6 +15,7 @@ from rtrecog.features.crops import SIDE, Crop, crop_view
 from rtrecog.features.describer import USUAL_SIDE, Describer
 from rtrecog.model.strangers import blob, stranger
 from rtrecog.model.variations import clutter, part_of, surface, turned, vary
+from rtrecog.outlining.masks import elongation
 from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.threads import in_parallel
 from rtrecog.views import View
@@ -38,6 +39,8 @@ class Samples:
     """(n, turns, k, d): each view and then its variations, upright or at each of `TURNS` angles."""
     angles: Floats
     """(n,): degrees on the turntable, or NaN."""
+    elongations: Floats
+    """(n,): of each view's mask."""
     cells: Floats
     """(any, c): what the object's parts look like, at several sizes."""
     scenes: Floats
@@ -56,7 +59,9 @@ class Samples:
         return self.varied.swapaxes(0, 1).reshape(-1, *self.varied.shape[2:])
 
     def select(self, views: Integers) -> "Samples":
-        return replace(self, varied=self.varied[views], angles=self.angles[views])
+        return replace(
+            self, varied=self.varied[views], angles=self.angles[views], elongations=self.elongations[views]
+        )
 
 
 def describe_views(
@@ -92,6 +97,7 @@ def describe_views(
         name,
         varied.reshape(len(views), len(turns), *varied.shape[1:]),
         np.array([view.angle for view in views], float),
+        np.array([elongation(crop.mask) for crop in crops]),
         thinned(np.concatenate(glimpses), OWN_CELLS).astype(np.float16),
         _empty_places(parts, describer, rng).reshape(-1, varied.shape[-1]),
         _scene_cells(scenes, describer).reshape(-1, glimpses[0].shape[-1]),

@@ -55,6 +55,7 @@ def fit_model(
             strangers.scene_cells,
         ),
         poses=fit_poses(list(objects.values())),
+        elongations=np.array([_range_of(group) for group in objects.values()]),
         twins=_twins(own, calibration.same_object),
     )
 
@@ -83,6 +84,11 @@ def _twins(objects: Sequence[Floats], alike: float) -> Integers:
     }
     pairs = sorted((pair for pair in nearness if nearness[pair] > alike), key=lambda pair: -nearness[pair])
     return np.array(pairs, int).reshape(-1, 2)
+
+
+def _range_of(captures: Sequence[Samples]) -> tuple[float, float]:
+    elongations = np.concatenate([capture.elongations for capture in captures])
+    return elongations.min(), elongations.max()
 
 
 def _views(capture: Samples, whitening: Whitening) -> Floats:

@@ -35,6 +35,15 @@ def box_of(mask: Mask) -> Box:
     return Box(*cv2.boundingRect(mask))
 
 
+def elongation(mask: Mask) -> float:
+    """The logarithm of its length over its width, however it is tilted."""
+    moments = cv2.moments(mask)
+    across, along = np.linalg.eigvalsh(
+        [[moments["mu20"], moments["mu11"]], [moments["mu11"], moments["mu02"]]]
+    )
+    return float(np.log((along + 1) / (across + 1)) / 2)
+
+
 def share(mask: Floats) -> float:
     return int(np.count_nonzero(mask)) / mask.size
 

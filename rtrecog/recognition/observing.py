@@ -20,7 +20,7 @@ EDGE = 0.25  # of the evidence's peak
 IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed, above which that one will do
 # The score is fitted on photos. In video, an exact mask raises a stranger's energy with an object's, and a
 # hand and motion lower both. Energies are multiplied by these to make up for that.
-OUTLINED, FOLLOWED = 0.62, 1.2
+OUTLINED, FOLLOWED = 0.75, 1.2
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
 UNCHANGED = 0.01  # share of an object's pixels
 LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
@@ -113,7 +113,15 @@ def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Obs
     if picture.still:
         return _observation(model, picture, box, crop, model.describer.describe(crop), outlined=True)
     survey = model.describer.survey_alone(crop)
-    seen = _observation(model, picture, box, crop, survey.vector(crop.mask), outlined=True, share=OUTLINED)
+    seen = _observation(
+        model,
+        picture,
+        box,
+        crop,
+        survey.vector(crop.mask),
+        outlined=True,
+        share=OUTLINED * model.shape_fit(crop.mask),
+    )
     if seen.score < 0.5:
         return seen
     # An outline also takes in whatever has moved with the object: a string, a shadow, a hand.
@@ -173,11 +181,17 @@ def _only(mask: Mask, box: Box) -> Mask:
 
 
 def _observation(
-    model: Model, picture: Picture, box: Box, crop: Crop, features: Floats, outlined: bool, share: float = 1
+    model: Model,
+    picture: Picture,
+    box: Box,
+    crop: Crop,
+    features: Floats,
+    outlined: bool,
+    share: Floats | float = 1,
 ) -> Observation:
     vector = model.whitening(features)
     point, products = model.matcher.references.embed(vector[None])
-    embedded = point, products * share**0.5
+    embedded = point, products * np.sqrt(share, dtype=np.float32)[..., None]
     energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.scale
     verdict = model.verdict(energies, strictness=np.inf)
     strength = verdict.score or model.strength(energies)

@@ -116,6 +116,13 @@ def test_a_search_does_not_overrule_a_clean_outline(model, monkeypatch):
     assert events(play(Recognizer(model), (0.5, EMPTY), (2, showing("vase")))) == [("appeared", None)]
 
 
+def test_an_outline_of_another_shape_counts_against_an_object(model):
+    squat, slender = (np.pad(np.full((height, 50), 255, np.uint8), 5) for height in (50, 85))
+    can = model.indices["can"]
+    assert model.shape_fit(squat)[can] < 0.6 and model.shape_fit(slender)[can] == 1
+    assert model.shape_fit(slender.T.copy())[can] == 1 == model.shape_fit(squat)[len(model.names) :].min()
+
+
 def test_a_moving_camera_keeps_the_name(model):
     scene = cv2.resize(showing(Pose("cube", 31, size=0.4)), None, fx=1.4, fy=1.4)
 
