@@ -21,6 +21,8 @@ class Query(NamedTuple):
 
     name: str
     features: Floats
+    share: float = 1.0
+    """Of their energy, that counts."""
 
 
 class Fold(NamedTuple):

@@ -53,7 +53,7 @@ def read_test_tree(
         sets.setdefault(file.relative_to(tree).parts[:2], []).append(file)
     looks = in_parallel(lambda own: features_of_set(model, pictures_in(own)), sets.values())
     described = zip(sets, progress(looks, "Reading the test tree", len(sets)), strict=True)
-    queries = [Query(clean_name(folder), features) for (folder, _), features in described if len(features)]
+    queries = [Query(clean_name(folder), *seen) for (folder, _), seen in described if len(seen[0])]
     if repeats:
         log.warning(
             "Skipped %d files that the gallery was made from, such as %s.", len(repeats), min(repeats)
@@ -76,7 +76,7 @@ def read_backgrounds(
         for background in _backgrounds_of(capture, model.describer):
             seen = look_over(model, View(background))
             likest = next((one for one in seen if one.best == capture.name), seen[0])
-            queries.append(Query(capture.name, likest.features[None]))
+            queries.append(Query(capture.name, likest.features[None], likest.share))
         return queries
 
     looks = progress(in_parallel(look, captures), "Asking about the backgrounds", len(captures))

@@ -121,8 +121,8 @@ class _Trial:
         matching = self.settings.matching.model_copy(update={"method": method})
         settings = self.settings.model_copy(update={"matching": matching})
         model = fit_model(fold.training, self.describer, settings, self.unwanted)
-        for name, features in fold.queries:
-            verdict = model.judge(features, self.settings.recognition.strictness)
+        for name, features, share in fold.queries:
+            verdict = model.judge(features, self.settings.recognition.strictness, share)
             yield Answer(
                 name, verdict.best, model.energies(features), verdict.state == "known", verdict.score
             )

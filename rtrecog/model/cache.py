@@ -19,7 +19,7 @@ from rtrecog.storage.atomic import replacing
 from rtrecog.storage.captures import StoredCapture
 from rtrecog.views import Capture
 
-VERSION = 4
+VERSION = 5
 """Raise it with any change to the features, the variations or the made-up strangers."""
 
 

@@ -40,6 +40,7 @@ def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = 
         "pose_space": vars(model.poses.space),
         "poses": {key: array for key, array in vars(model.poses).items() if key != "space"},
         "shapes": {"elongations": model.elongations},
+        "scenes": {"backdrops": model.backdrops},
         "twins": {"pairs": model.twins},
     }
     arrays = {f"{part}.{key}": array for part, named in parts.items() for key, array in named.items()}
@@ -67,6 +68,7 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Model:
         finder=Finder(**_part(arrays, "finder")),
         poses=Poses(Whitening(**_part(arrays, "pose_space")), **_part(arrays, "poses")),
         elongations=arrays["shapes.elongations"],
+        backdrops=arrays["scenes.backdrops"],
         twins=arrays["twins.pairs"],
     )
 
@@ -91,6 +93,7 @@ def _from_version_1(
     kept |= {f"references.{key}": array for key, array in matcher.references.to_arrays().items()}
     kept |= {f"pose_space.{key}": array for key, array in _part(arrays, "whitening").items()}
     kept["shapes.elongations"] = np.tile([0, np.inf], (len(views), 1))
+    kept["scenes.backdrops"] = np.empty((0, 3))
     no_cells = np.empty((0, 0), np.float32)
     kept |= {"finder.cells": no_cells, "finder.background": no_cells, "twins.pairs": np.empty((0, 2), int)}
     return {**manifest, **added}, kept | {"finder.edges": np.zeros(len(views) + 1, int)}

@@ -16,6 +16,7 @@ RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
 # The power of the enrolled views' own energy by which that of new views and of strangers falls.
 SCALING = 0.3
+CROWDED = 0.15  # that own energy, in a gallery full of look-alikes
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,6 +27,14 @@ class Matcher:
     settings: MatchingSettings
     scale: float
     """What energies are divided by, since they fall as a gallery grows."""
+
+    @property
+    def share_at_home(self) -> float:
+        """What counts of an energy where the backdrop is the enrolled one.
+
+        Nothing then excuses a poor match, and a small gallery has no rivals that would take a look-alike.
+        """
+        return float(min(1, (CROWDED**SCALING / self.scale) ** (1 / SCALING - 1)))
 
     def energies(self, vectors: Floats) -> Floats:
         """(classes,): of a set of whitened views."""

@@ -5,14 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
-from rtrecog.arrays import Floats, Integers, Mask
+from rtrecog.arrays import Floats, Image, Integers, Mask
 from rtrecog.features.describer import Describer
 from rtrecog.model.calibration import Calibration
 from rtrecog.model.finder import Finder
 from rtrecog.model.matcher import Matcher
 from rtrecog.model.poses import Poses
 from rtrecog.model.whitening import Whitening
+from rtrecog.outlining.foreground import NOISE
 from rtrecog.outlining.masks import elongation
+from rtrecog.outlining.photos import border_colour
 from rtrecog.results import Match, Verdict
 from rtrecog.settings.recognition import TrainingSettings
 
@@ -34,6 +36,8 @@ class Model:
     poses: Poses
     elongations: Floats
     """(objects, 2): the least and the most that each object's enrolled outlines have."""
+    backdrops: Floats
+    """(any, 3): the colours of the enrolled scenes' borders."""
     twins: Integers
     """(pairs, 2): an object, and another that it is easily confused with; the nearest pairs first."""
 
@@ -41,9 +45,9 @@ class Model:
     def indices(self) -> dict[str, int]:
         return {name: index for index, name in enumerate(self.names)}
 
-    def judge(self, features: Floats, strictness: float = 0.5) -> Verdict:
-        """The verdict on one set of views, (n, d) from the describer."""
-        return self.verdict(self.matcher.energies(self.whitening(features)), strictness, features[-1])
+    def judge(self, features: Floats, strictness: float = 0.5, share: float = 1) -> Verdict:
+        """The verdict on one set of views, (n, d) from the describer, of whose energy that share counts."""
+        return self.verdict(share * self.matcher.energies(self.whitening(features)), strictness, features[-1])
 
     def energies(self, features: Floats) -> Floats:
         """(objects,): what ranks the objects for one set of views."""
@@ -79,8 +83,12 @@ class Model:
         least, most = self.elongations.T
         beyond = np.maximum(least - (own := elongation(outline)), own - most) - SHAPE_LEEWAY
         fit = np.ones(len(self.matcher.references), np.float32)
-        fit[: len(self.names)] = np.exp(-3 * beyond.clip(0, SHAPE_LEEWAY * 2))
+        fit[: len(self.names)] = np.exp(-3 * beyond.clip(0, 1.5 * SHAPE_LEEWAY))
         return fit
+
+    def is_at_home(self, photo: Image) -> bool:
+        """Whether its border has the colour, and so the light, of an enrolled scene's."""
+        return bool((np.abs(self.backdrops - border_colour(photo)).max(axis=1) < NOISE / 2).any())
 
     def strength(self, energies: Floats) -> float:
         """The score that the strongest class would get, were it an object."""

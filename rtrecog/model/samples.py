@@ -16,6 +16,7 @@ from rtrecog.features.describer import USUAL_SIDE, Describer
 from rtrecog.model.strangers import blob, stranger
 from rtrecog.model.variations import clutter, part_of, surface, turned, vary
 from rtrecog.outlining.masks import elongation
+from rtrecog.outlining.photos import border_colour
 from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.threads import in_parallel
 from rtrecog.views import View
@@ -47,6 +48,8 @@ class Samples:
     """(any, d): parts of the scenes without the object."""
     scene_cells: Floats
     """(any, c)"""
+    backdrops: Floats
+    """(any, 3): the colour of each scene's border."""
 
     @property
     def clean(self) -> Floats:
@@ -101,6 +104,7 @@ def describe_views(
         thinned(np.concatenate(glimpses), OWN_CELLS).astype(np.float16),
         _empty_places(parts, describer, rng).reshape(-1, varied.shape[-1]),
         _scene_cells(scenes, describer).reshape(-1, glimpses[0].shape[-1]),
+        np.reshape([border_colour(scene) for scene in scenes], (-1, 3)),
     )
 
 

@@ -56,6 +56,7 @@ def fit_model(
         ),
         poses=fit_poses(list(objects.values())),
         elongations=np.array([_range_of(group) for group in objects.values()]),
+        backdrops=np.unique(np.concatenate([capture.backdrops for capture in samples]), axis=0),
         twins=_twins(own, calibration.same_object),
     )
 

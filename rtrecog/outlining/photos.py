@@ -85,7 +85,7 @@ def with_room(photo: View) -> View:
 def margin_for(image: Image) -> int:
     """Pixels to add all round an object that nearly fills a plain backdrop, so the border is backdrop."""
     small = at_area(image, 64)
-    thing = difference(small, np.full_like(small, _border_colour(small))) > 2 * NOISE
+    thing = difference(small, np.full_like(small, border_colour(small))) > 2 * NOISE
     box, whole = box_of(cv2.medianBlur(as_mask(thing), 3)), Box.of(small)
     fills = max(box.width / whole.width, box.height / whole.height) > 0.8
     plain, central = share(rim(thing)) < 0.4, share(thing[whole.grown(1 / 3).slices]) > 0.6
@@ -95,7 +95,7 @@ def margin_for(image: Image) -> int:
 def with_margin(image: Image, margin: int) -> Image:
     if not margin:
         return image
-    colour = _border_colour(image).tolist()
+    colour = border_colour(image).tolist()
     return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=colour)
 
 
@@ -103,7 +103,7 @@ def _usual_contrast(patches: Sequence[Patch]) -> float:
     return float(np.median([patch.contrast for patch in patches]))
 
 
-def _border_colour(image: Image) -> Floats:
+def border_colour(image: Image) -> Floats:
     return np.asarray(np.median(rim(image), axis=0))
 
 

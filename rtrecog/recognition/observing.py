@@ -20,7 +20,7 @@ EDGE = 0.25  # of the evidence's peak
 IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed, above which that one will do
 # The score is fitted on photos. In video, an exact mask raises a stranger's energy with an object's, and a
 # hand and motion lower both. Energies are multiplied by these to make up for that.
-OUTLINED, FOLLOWED = 0.75, 1.2
+OUTLINED, FOLLOWED = 0.75, 1.3
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
 UNCHANGED = 0.01  # share of an object's pixels
 LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
@@ -32,6 +32,8 @@ class Picture:
 
     def __init__(self, image: Image, still: bool = False) -> None:
         self.image, self.still = image, still
+        self.share = 1.0
+        """What counts of the energies of anything in it."""
         self.box = Box.of(image)
         self.scale = (SMALL_PIXELS / self.box.area) ** 0.5
         """Of the small copy."""
@@ -68,6 +70,8 @@ class Observation:
     """What the small picture showed there."""
     strength: float
     """The score of whatever it is likest, be that an object or a thing that must not be named."""
+    share: float
+    """Its picture's."""
     carried: int = 0
     """How many looks ago it was described, if its box has been moved along since."""
 
@@ -191,10 +195,20 @@ def _observation(
 ) -> Observation:
     vector = model.whitening(features)
     point, products = model.matcher.references.embed(vector[None])
-    embedded = point, products * np.sqrt(share, dtype=np.float32)[..., None]
+    embedded = point, products * np.sqrt(share * picture.share, dtype=np.float32)[..., None]
     energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.scale
     verdict = model.verdict(energies, strictness=np.inf)
     strength = verdict.score or model.strength(energies)
     return Observation(
-        box, crop, features, vector, embedded, energies, verdict, outlined, picture.small_at(box), strength
+        box,
+        crop,
+        features,
+        vector,
+        embedded,
+        energies,
+        verdict,
+        outlined,
+        picture.small_at(box),
+        strength,
+        picture.share,
     )

@@ -35,8 +35,8 @@ def look_over(model: Model, photo: View) -> list[Observation]:
     return _distinct(_observations(model, photo))
 
 
-def features_of_set(model: Model, pictures: Iterable[View]) -> Floats:
-    """Of the likest thing in each picture; those in which nothing was found do not count."""
+def features_of_set(model: Model, pictures: Iterable[View]) -> tuple[Floats, float]:
+    """Of the likest thing in each picture that has one, and the share of their energy that counts."""
     looks = [_observations(model, picture) for picture in pictures]
     likest = [_distinct(seen)[0] for seen in looks]
     if len(likest) > 1:
@@ -45,8 +45,8 @@ def features_of_set(model: Model, pictures: Iterable[View]) -> Floats:
             next((o for o in seen if o.outlined and o.box.overlap(best.box) > SAME_BOX), best)
             for seen, best in zip(looks, likest, strict=True)
         ]
-    found = [seen for seen in likest if seen.outlined or seen.score > PLAUSIBLE]
-    return np.array([seen.features for seen in found or likest])
+    found = [seen for seen in likest if seen.outlined or seen.score > PLAUSIBLE] or likest
+    return np.array([seen.features for seen in found]), sum(seen.share for seen in found) / max(1, len(found))
 
 
 def _observations(model: Model, photo: View) -> list[Observation]:
@@ -70,6 +70,8 @@ def _candidates(model: Model, picture: Picture) -> Iterator[Observation]:
     sides = SIDES if picture.box.area > 400**2 else SIDES[:1]
     sights = [model.describer.cells(picture.image, side) for side in sides]
     patch = standing_out(sights[0])
+    if patch.contrast > CLEAN and model.is_at_home(picture.image):
+        picture.share = model.matcher.share_at_home
     mask = outline_of(picture.image, patch.height)
     if mask.any():
         outline = observe_outline(model, picture, place_in(picture.image, mask), trimmed(mask))

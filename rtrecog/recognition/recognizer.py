@@ -72,9 +72,8 @@ class Recognizer:
     def classify(self, pictures: Pictures) -> Verdict:
         """One verdict on pictures of one thing: a list, a single one, or a folder's or clip's path."""
         with one_blas_thread():
-            return self.model.judge(
-                features_of_set(self.model, pictures_of(pictures)), self.settings.strictness
-            )
+            features, share = features_of_set(self.model, pictures_of(pictures))
+            return self.model.judge(features, self.settings.strictness, share)
 
     def update(self, frame: AnyPicture, time: float | None = None) -> FrameResult:
         """Take the next frame of a camera or a recording.

@@ -7,9 +7,11 @@ import numpy as np
 import PIL.Image
 import pytest
 
-from rtrecog import Recognizer, UserError
+from rtrecog import Gallery, Recognizer, UserError
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.model.variations import clutter
+from rtrecog.recognition.photos import look_over
+from rtrecog.views import View
 
 BENCH = Bench()
 ROW = [
@@ -34,6 +36,14 @@ def test_an_object_a_tenth_of_the_height_is_found_in_clutter(model, light):
     (seen,) = Recognizer(model).detect(photo).objects
     assert seen.label == Recognizer(model).classify(photo).label == "cube"
     assert seen.box.overlap(BENCH.box(pose)) > 0.5
+
+
+def test_more_is_asked_of_a_photo_on_the_enrolled_backdrop(tmp_path):
+    (gallery := Gallery(tmp_path)).add("mug", [BENCH.frame(Pose("mug", angle)) for angle in (0, 120, 240)])
+    model, pose = gallery.recognizer().model, Pose("mug", 31)
+    elsewhere = cv2.copyTo(BENCH.frame(pose), BENCH.mask(pose), np.full_like(MUG, (150, 60, 170)))
+    at_home, away = (look_over(model, View(photo))[0] for photo in (MUG, elsewhere))
+    assert at_home.share < 0.6 and away.share == 1 and min(at_home.score, away.score) > 0.5
 
 
 def test_an_empty_photo_has_no_objects_and_no_name(model):

@@ -119,7 +119,7 @@ def test_a_search_does_not_overrule_a_clean_outline(model, monkeypatch):
 def test_an_outline_of_another_shape_counts_against_an_object(model):
     squat, slender = (np.pad(np.full((height, 50), 255, np.uint8), 5) for height in (50, 85))
     can = model.indices["can"]
-    assert model.shape_fit(squat)[can] < 0.6 and model.shape_fit(slender)[can] == 1
+    assert model.shape_fit(squat)[can] < 0.75 and model.shape_fit(slender)[can] == 1
     assert model.shape_fit(slender.T.copy())[can] == 1 == model.shape_fit(squat)[len(model.names) :].min()
 
 

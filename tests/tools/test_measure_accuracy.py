@@ -71,5 +71,5 @@ def test_both_tools_run_on_a_set_of_files(tmp_path):
             photo = Bench(160, 160).frame(Pose(name, angle, size=0.7))
             cv2.imwrite(tmp_path / "coil-100" / f"obj{number}__{angle}.png", photo)
     measured = tool("measure_accuracy.py")
-    assert measured[2].replace("|", "").split()[:3] == ["coil-100", "6", "100.0%"] and "kcmsm" in measured[-1]
+    assert measured[2].replace("|", "").split()[:3] == ["coil-100", "5", "100.0%"] and "kcmsm" in measured[-1]
     assert json.loads(tool("calibrate.py")[-1])["thresholds"].keys() < set(Calibration._fields)
