@@ -199,16 +199,7 @@ def _observation(
     energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.scale
     verdict = model.verdict(energies, strictness=np.inf)
     strength = verdict.score or model.strength(energies)
+    patch = picture.small_at(box)
     return Observation(
-        box,
-        crop,
-        features,
-        vector,
-        embedded,
-        energies,
-        verdict,
-        outlined,
-        picture.small_at(box),
-        strength,
-        picture.share,
+        box, crop, features, vector, embedded, energies, verdict, outlined, patch, strength, picture.share
     )
