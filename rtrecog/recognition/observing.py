@@ -8,12 +8,23 @@ import numpy as np
 
 from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.boxes import Box
-from rtrecog.features.crops import SIDE, Crop, crop_at, cut, place_in, shrunk, square_around, trimmed
+from rtrecog.features.crops import (
+    SIDE,
+    Crop,
+    crop_at,
+    crop_view,
+    cut,
+    place_in,
+    shrunk,
+    square_around,
+    trimmed,
+)
 from rtrecog.model.model import Model
 from rtrecog.outlining.foreground import changed_share
 from rtrecog.outlining.masks import as_mask, box_of
 from rtrecog.outlining.patches import snapped
 from rtrecog.results import Verdict
+from rtrecog.views import View
 
 SMALL_PIXELS = 160 * 120
 EDGE = 0.25  # of the evidence's peak
@@ -137,7 +148,8 @@ def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Obs
 
 
 def observe_whole(model: Model, picture: Picture) -> Observation:
-    return observe_outline(model, picture, picture.box, np.full((1, 1), 255, np.uint8))
+    crop = crop_view(View(picture.image))
+    return _observation(model, picture, picture.box, crop, model.describer.describe(crop), outlined=True)
 
 
 def observe_near(
