@@ -14,7 +14,7 @@ from rtrecog.sources.sets import open_clip
 from tests.enrollment.filming import network
 from tools.accuracy.clips import boxes_of, measure_clips
 
-FLOORS = {"box": 0.95, "cup": 0.9, "lemming": 0.82, "tiger": 0.72}
+FLOORS = {"box": 0.95, "cup": 0.9, "lemming": 0.9, "tiger": 0.8}
 
 
 @pytest.mark.parametrize("pointed", [True, pytest.param(False, marks=pytest.mark.rig)])
