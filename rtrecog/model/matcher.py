@@ -16,7 +16,7 @@ RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
 # The power of the enrolled views' own energy by which that of new views and of strangers falls.
 SCALING = 0.3
-CROWDED = 0.15  # that own energy, in a gallery full of look-alikes
+CROWDED = 0.19  # that own energy, in a gallery full of look-alikes
 
 
 @dataclass(frozen=True, eq=False)
