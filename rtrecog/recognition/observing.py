@@ -31,7 +31,7 @@ EDGE = 0.25  # of the evidence's peak
 IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed, above which that one will do
 # The score is fitted on photos. In video, an exact mask raises a stranger's energy with an object's, and a
 # hand and motion lower both. Energies are multiplied by these to make up for that.
-OUTLINED, FOLLOWED = 0.75, 1.22
+OUTLINED, FOLLOWED = 0.75, 1.2
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
 UNCHANGED = 0.01  # share of an object's pixels
 LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went

@@ -16,9 +16,8 @@ from rtrecog.recognition.observing import Observation, Picture, observe_lead
 
 CLOSE_SIDE = 544  # at which an object a tenth of the picture's height has three cells
 SIDES = (USUAL_SIDE, CLOSE_SIDE)
-LEADS, SWEEPING_LEADS = 3, 6
-IN_MOTION = 0.7  # of the least lead in a photo: a hand and blur weaken it
-WEAKER = 0.4  # of the strongest lead, below which the next is not worth a look
+LEADS, SWEEPING_LEADS = 2, 6
+WEAKER = 0.5  # of the strongest lead, below which the next is not worth a look
 LEISURELY = 0.7  # seconds between searches that are not urgent
 STILL = 0.002
 
@@ -57,7 +56,7 @@ class Searcher:
         if not cv2.erode(free, SMALL, iterations=2).any():
             return
         cells = model.describer.cells(picture.image, next(self._sides))
-        self.surroundings, least = cells.border, IN_MOTION * model.calibration.least_lead
+        self.surroundings, least = cells.border, model.calibration.least_lead
         for lead in islice(model.finder.leads(cells, least, free), SWEEPING_LEADS if sweeping else LEADS):
             least = max(least, WEAKER * lead.strength)
             known = any(place_in(picture.image, lead.mask).overlap(box) > 0.5 for box in taken)
