@@ -40,6 +40,8 @@ recognition:
   locate: auto
   # The region to look at, as [x, y, width, height] in the source's pixels.
   roi: null
+  # Areas in which nothing is reported, such as a screen or a doorway: a list of [x, y, width, height].
+  ignore: []
 
 # Webcams and streams.
 camera:

@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from PIL.Image import Image as Photo
 
 State = Literal["known", "unknown", "pending"]
+NOWHERE = Box(0, 0, 0, 0)
 
 
 class Match(NamedTuple):
@@ -23,7 +24,7 @@ class Verdict:
 
     state: State
     best: str
-    """The nearest enrolled object, whatever the state."""
+    """The nearest enrolled object, whatever the state; empty if none is enrolled."""
     score: float
     """From 0 to 1: how sure it is that this is `best`."""
     matches: tuple[Match, ...] = ()
@@ -45,7 +46,7 @@ class Verdict:
         return {
             "state": self.state,
             "label": self.label,
-            "best": self.best,
+            "best": self.best or None,
             "score": round(self.score, 3),
             "angle": None if self.angle is None else round(self.angle, 1),
         }
@@ -59,6 +60,8 @@ class Sighting(Verdict):
     """The same throughout a visit."""
     box: Box
     """x, y, width and height, in the picture's pixels."""
+    track: int = 0
+    """The same while the thing stays in view, also when a stranger gets a name and so a new `id`."""
     views: tuple[Image, ...] = field(default=(), compare=False)
     """The square crops in this object's window, oldest first."""
 
@@ -66,7 +69,7 @@ class Sighting(Verdict):
         return f"{super()._brief()} at {tuple(self.box)}"
 
     def to_json(self) -> dict[str, Any]:
-        return {"id": self.id, "box": list(self.box), **super().to_json()}
+        return {"id": self.id, "box": list(self.box), **super().to_json(), "track": self.track}
 
 
 @dataclass(frozen=True)
@@ -78,9 +81,16 @@ class Event:
     time: float
     id: int
     label: str | None
+    track: int = 0
+    score: float = 0.0
+    box: Box = NOWHERE
+    """Where it is, or was last seen."""
+    duration: float | None = None
+    """Of a visit that has ended: the seconds from its `appeared` until it was last seen."""
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "time": round(self.time, 3)}
+        rounded = {key: round(value, 3) for key, value in vars(self).items() if isinstance(value, float)}
+        return {**vars(self), **rounded, "box": list(self.box)}
 
 
 @dataclass(frozen=True)

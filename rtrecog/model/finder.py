@@ -45,7 +45,7 @@ class Finder:
 
     def leads(self, cells: Cells, least: float, free: Mask | None = None) -> Iterator[Lead]:
         """Patches of evidence above `least` that have their peak on `free`, the strongest first."""
-        if not len(self.cells):  # a model of the first format
+        if not len(self.cells):  # a model without objects, or of the first format
             return
         cosines = self.cells @ cells.flat.T
         likeness = np.array(
@@ -71,10 +71,13 @@ class Finder:
 
 def fit_finder(objects: Sequence[Floats], scenes: list[Floats], made_up: Floats) -> Finder:
     """From each object's cells, each capture's scene cells, and those of made-up rooms."""
-    each = max(FEWEST_EACH, OWN_CELLS // len(objects))
+    each = max(FEWEST_EACH, OWN_CELLS // max(1, len(objects)))
     own = [thinned(cells.astype(np.float32), each) for cells in objects]
-    cells, seen = np.concatenate(own), spread_sample(scenes, 4 * BACKGROUND_CELLS).astype(np.float32)
+    cells, seen = (
+        np.concatenate([made_up[:0], *own], dtype=np.float32),
+        spread_sample(scenes, 4 * BACKGROUND_CELLS).astype(np.float32),
+    )
     # Each scene lacks its own object, but may hold the others.
-    seen = seen[(seen @ cells.T).max(axis=1) < PART_OF_AN_OBJECT]
+    seen = seen[(seen @ cells.T).max(axis=1, initial=0) < PART_OF_AN_OBJECT]
     background = np.concatenate([thinned(seen, BACKGROUND_CELLS - len(made_up)), made_up], dtype=np.float32)
     return Finder(cells, np.cumsum([0, *map(len, own)]), background)

@@ -57,4 +57,4 @@ def fit_matcher(
     options["sigma2"] = settings.sigma2 or SIGMA2
     references = fit_references([*objects, *unwanted, *rivals], common_share=COMMON_SHARE, **options)
     own = [references.energies(objects[i])[:, i].mean() for i in spread(range(len(objects)), USUAL_OBJECTS)]
-    return Matcher(references, settings, max(float(np.median(own)), 1e-6) ** SCALING)
+    return Matcher(references, settings, max(float(np.median(own or [1])), 1e-6) ** SCALING)

@@ -55,6 +55,8 @@ class Model:
 
     def verdict(self, energies: Floats, strictness: float, newest: Floats | None = None) -> Verdict:
         """From the matcher's energies alone. The `newest` view's features give a known object's angle."""
+        if not self.names:
+            return Verdict(state="unknown", best="", score=0.0)
         shortlist = np.argsort(-energies[: len(self.names)], kind="stable")[:SHORTLIST]
         own, best = energies[shortlist], int(shortlist[0])
         rivals = np.full(len(own), energies.max())

@@ -30,13 +30,12 @@ class Poses:
         return angle_on_manifold(self.space(features), self.views[start:end], self.angles[start:end])
 
 
-def fit_poses(objects: Sequence[Sequence[Samples]]) -> Poses:
+def fit_poses(objects: Sequence[Sequence[Samples]], length: int) -> Poses:
     """Each capture starts its turn somewhere else, so only an object's first with angles is used."""
     turns = {}
     for index, captures in enumerate(objects):
         if turn := next((capture for capture in captures if np.isfinite(capture.angles).any()), None):
             turns[index] = turn.select(np.flatnonzero(np.isfinite(turn.angles)))
-    length = objects[0][0].varied.shape[-1]
     views = [turn.clean for turn in turns.values()] or [np.zeros((0, length), np.float32)]
     changes = spread_sample([own - own[:1] for own in views], MOST_VIEWS)
     values, axes = principal_axes(

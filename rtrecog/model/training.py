@@ -24,7 +24,10 @@ TWIN_CANDIDATES = 5
 def fit_model(
     samples: Sequence[Samples], describer: Describer, settings: Settings, unwanted: Sequence[Samples] = ()
 ) -> Model:
-    """Samples that share a name are one object. Each of `unwanted` is a thing that must never be named."""
+    """Samples that share a name are one object. Each of `unwanted` is a thing that must never be named.
+
+    Without samples the model names nothing, but still tells one stranger from the next.
+    """
     objects: dict[str, list[Samples]] = {}
     for capture in samples:
         objects.setdefault(capture.name, []).append(capture)
@@ -34,7 +37,7 @@ def fit_model(
         calibration_of(describer.kind, settings.matching.method),
     )
 
-    scenes = spread_sample([capture.scenes for capture in captures], MOST_SCENE_PARTS)
+    scenes = spread_sample([capture.scenes for capture in captures or [strangers]], MOST_SCENE_PARTS)
     whitening = fit_whitening(
         [[capture.poses for capture in thing] for thing in things], strangers.poses, scenes
     )
@@ -51,12 +54,12 @@ def fit_model(
         matcher=fit_matcher(own, views[len(objects) :], negatives, settings.matching),
         finder=fit_finder(
             [np.concatenate([capture.cells for capture in group]) for group in objects.values()],
-            [capture.scene_cells for capture in captures],
+            [capture.scene_cells for capture in captures or [strangers]],
             strangers.scene_cells,
         ),
-        poses=fit_poses(list(objects.values())),
-        elongations=np.array([_range_of(group) for group in objects.values()]),
-        backdrops=np.unique(np.concatenate([capture.backdrops for capture in samples]), axis=0),
+        poses=fit_poses(list(objects.values()), len(whitening.mean)),
+        elongations=np.reshape([_range_of(group) for group in objects.values()], (-1, 2)),
+        backdrops=np.unique(np.concatenate([capture.backdrops for capture in (*samples, strangers)]), axis=0),
         twins=_twins(own, calibration.same_object),
     )
 
@@ -70,13 +73,15 @@ def negatives_for(
 ) -> Floats:
     """Made-up strangers and places, and parts of the scenes but for any that shows an object."""
     parts = whitening(scenes)
-    empty = (parts @ np.concatenate(objects).T).max(axis=1) < calibration.another_object
+    empty = (parts @ np.concatenate([parts[:0], *objects]).T).max(
+        axis=1, initial=0
+    ) < calibration.another_object
     return np.concatenate([_views(strangers, whitening), whitening(strangers.scenes), parts[empty]])
 
 
 def _twins(objects: Sequence[Floats], alike: float) -> Integers:
     """Pairs in which the first's views come as near the second's as new views of that one would."""
-    middles = unit(np.array([views.mean(axis=0) for views in objects]))
+    middles = np.array([unit(views.mean(axis=0)) for views in objects])
     nearness = {
         (index, other): (views @ objects[other].T).max(axis=1).mean()
         for index, views in enumerate(objects)

@@ -33,7 +33,7 @@ def fit_whitening(objects: Sequence[Sequence[Floats]], strangers: Floats, scenes
     """
     from scipy.linalg import cholesky, solve_triangular
 
-    share = max(2, MOST_VIEWS // len(objects))
+    share = max(2, MOST_VIEWS // max(1, len(objects)))
     sampled = [spread([view for capture in captures for view in capture], share) for captures in objects]
     everything = [*sampled, list(strangers)]
     centres = [np.array([view.mean(axis=0, dtype=np.float32) for view in views]) for views in everything]
@@ -46,9 +46,9 @@ def fit_whitening(objects: Sequence[Sequence[Floats]], strangers: Floats, scenes
         for views, own in zip(everything, centres, strict=True)
         for view, centre in zip(views, own, strict=True)
     ]
-    poses = np.concatenate([views - middle for views, middle in zip(centres[:-1], middles, strict=False)])
+    poses = [views - middle for views, middle in zip(centres[:-1], middles, strict=False)]
     pose_weight = POSE_SHARE * sum(map(len, changes)) / sum(map(len, centres))
-    rows = np.concatenate([*changes, poses * pose_weight**0.5], dtype=np.float32)
+    rows = np.concatenate([*changes, *(own * pose_weight**0.5 for own in poses)], dtype=np.float32)
     noise = rows.T @ rows
     noise[np.diag_indices_from(noise)] += REGULARISATION * noise.diagonal().mean() + 1e-9
 

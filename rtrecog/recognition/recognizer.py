@@ -16,7 +16,7 @@ from rtrecog.recognition.locating import Locator
 from rtrecog.recognition.observing import Picture
 from rtrecog.recognition.photos import features_of_set, look_over
 from rtrecog.recognition.track import Evidence, Track
-from rtrecog.recognition.visits import Change, Visits
+from rtrecog.recognition.visits import Visits
 from rtrecog.results import Event, FrameResult, Sighting, Verdict
 from rtrecog.settings.loading import AnySettings, as_settings
 from rtrecog.sources.pictures import AnyPicture, as_view
@@ -81,10 +81,10 @@ class Recognizer:
         `time` is in seconds. Without it, or while it does not advance, frames count as 30 a second.
         """
         image = as_view(frame).image
-        region, time, changes = self._region_of(image), self._time_of_next(time), list[Change]()
+        region, time, events = self._region_of(image), self._time_of_next(time), tuple[Event, ...]()
         self._result = replace(self._result, frame=self._result.frame + 1, time=time, events=(), image=image)
         if region != self._region or time < self._looked_at:
-            changes += self._visits.end()
+            events += self._events(self._visits.end())
             self._region, self._locator = region, None
         if self._locator is None:
             empty = image if self._empty is None or self._empty.shape != image.shape else self._empty
@@ -98,13 +98,13 @@ class Recognizer:
                 self._result = replace(self._result, objects=objects)
             return self._result
         with one_blas_thread():
-            changes += self._look(self._locator, Picture(image[region.slices]), time)
+            events += self._events(self._look(self._locator, Picture(image[region.slices]), time))
         self._looked_at, objects = (
             time,
             tuple(self._sighting(track, track.latest.box) for track in self._visits.shown),
         )
         self._result = replace(
-            self._result, objects=objects, events=self._events(changes), searching=self._locator.searching
+            self._result, objects=objects, events=events, searching=self._locator.searching
         )
         return self._result
 
@@ -112,7 +112,7 @@ class Recognizer:
         """As `detect`, within the `roi`, and with an `appeared` event for each object."""
         view = as_view(photo)
         objects = self._objects_in(view, self._region_of(view.image))
-        events = tuple(Event("appeared", 0, 0.0, seen.id, seen.label) for seen in objects)
+        events = tuple(Event("appeared", 0, 0.0, o.id, o.label, o.track, o.score, o.box) for o in objects)
         return FrameResult(0, 0.0, objects, events, image=view.image)
 
     def finish(self) -> tuple[Event, ...]:
@@ -155,7 +155,9 @@ class Recognizer:
         judged = [(o, self.model.verdict(o.energies, self.settings.strictness, o.features)) for o in seen]
         named = [(o, verdict) for o, verdict in judged if verdict.label]
         return tuple(
-            Sighting(id=id, box=o.box.shifted(region.x, region.y), views=(o.crop.image,), **vars(verdict))
+            Sighting(
+                id=id, track=id, box=o.box.shifted(region.x, region.y), views=(o.crop.image,), **vars(verdict)
+            )
             for id, (o, verdict) in enumerate(named, 1)
         )
 
@@ -181,22 +183,22 @@ class Recognizer:
             )
         return region
 
-    def _look(self, locator: Locator, picture: Picture, time: float) -> Iterable[Change]:
+    def _look(self, locator: Locator, picture: Picture, time: float) -> Iterable[Event]:
         earlier = [track.latest for track in self._visits.tracks]
         seen = locator.look(self.model, picture, time, earlier)
         return self._visits.update(
             seen, time, self.model, self.settings, locator.searching, lambda o: locator.has_gone(o, picture)
         )
 
-    def _events(self, changes: Iterable[Change]) -> tuple[Event, ...]:
-        return tuple(
-            Event(kind, self._result.frame, self._result.time, id, label) for kind, id, label in changes
-        )
+    def _events(self, changes: Iterable[Event]) -> tuple[Event, ...]:
+        frame, time, (x, y, *_) = self._result.frame, self._result.time, self._region
+        return tuple(replace(event, frame=frame, time=time, box=event.box.shifted(x, y)) for event in changes)
 
     def _sighting(self, track: Track, box: Box) -> Sighting:
         verdict, state = track.verdict, track.decision.state
         return Sighting(
             id=self._visits.id_of(track),
+            track=self._visits.number_of(track),
             box=box.shifted(self._region.x, self._region.y),
             state=state,
             best=verdict.best,

@@ -72,6 +72,9 @@ class Evidence:
 
 class Track:
     def __init__(self, evidence: Evidence, first: Observation, time: float) -> None:
+        self.number: int | None = None
+        """Given once the track is reported."""
+        self.appeared_at = self.seen_at = time
         self.evidence = evidence
         self.latest = first
         self.decision = Decision(time)
@@ -97,6 +100,7 @@ class Track:
         if observation is None:
             self.decision.update(None, time, strictness)
             return
+        self.seen_at = time
         self.moving = self.latest.box.overlap(observation.box) < STEADY and self.decision.label is not None
         verdict, self.latest = self.evidence.add(observation), observation
         self.decision.update(verdict, time, strictness, may_be_stranger=self.certain)

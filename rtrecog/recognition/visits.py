@@ -8,17 +8,16 @@ from typing import Literal
 from rtrecog.model.model import Model
 from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.track import Evidence, Track
+from rtrecog.results import Event
 from rtrecog.settings.recognition import RecognitionSettings
 
-Change = tuple[Literal["appeared", "left"], int, str | None]
-"""What happened, the visit's id, and its label."""
 FARTHEST = 3.0  # of its own size: how far a named object may be from where it was last seen
 
 
 class Visits:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
-        self._ids = count(1)
+        self._ids, self._numbers = count(1), count(1)
 
     @property
     def shown(self) -> list[Track]:
@@ -31,7 +30,11 @@ class Visits:
         track.id = track.id or next(self._ids)
         return track.id
 
-    def end(self) -> list[Change]:
+    def number_of(self, track: Track) -> int:
+        track.number = track.number or next(self._numbers)
+        return track.number
+
+    def end(self) -> list[Event]:
         ended, self.tracks = self.tracks, []
         return [change for track in ended for change in self._left(track)]
 
@@ -43,7 +46,7 @@ class Visits:
         settings: RecognitionSettings,
         searching: bool,
         has_gone: Callable[[Observation], bool],
-    ) -> Iterator[Change]:
+    ) -> Iterator[Event]:
         matched = _matched(self.tracks, observations)
         unexpected = [observation for observation in observations if observation not in matched.values()]
         for first in unexpected:
@@ -64,11 +67,17 @@ class Visits:
                     self.tracks.remove(track)
                 track.decision, track.id = track.decision.successor(time), None
             elif was_pending and track.decision.state != "pending":
-                yield "appeared", self.id_of(track), track.decision.label
+                track.appeared_at = time
+                yield self._event("appeared", track)
 
-    def _left(self, track: Track) -> Iterator[Change]:
+    def _left(self, track: Track) -> Iterator[Event]:
         if track.decision.state != "pending":
-            yield "left", self.id_of(track), track.decision.label
+            yield self._event("left", track, track.seen_at - track.appeared_at)
+
+    def _event(self, kind: Literal["appeared", "left"], track: Track, duration: float | None = None) -> Event:
+        """Without its frame and time, and with its box in the region's pixels."""
+        who = self.id_of(track), track.decision.label, self.number_of(track)
+        return Event(kind, 0, 0.0, *who, track.verdict.score, track.latest.box, duration)
 
 
 def _replaces(observation: Observation, track: Track) -> bool:

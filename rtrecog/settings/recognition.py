@@ -8,6 +8,8 @@ from pydantic import Field, NonNegativeInt, PositiveFloat, PositiveInt
 from rtrecog.settings.section import Section
 
 FeatureKind = Literal["network", "light", "classic", "paper"]
+Area = tuple[NonNegativeInt, NonNegativeInt, PositiveInt, PositiveInt]
+"""x, y, width and height in the source's pixels."""
 Method = Literal["kcmsm", "kmsm", "cmsm", "msm"]
 
 
@@ -47,5 +49,7 @@ class RecognitionSettings(Section):
     """How many distinct views of an object are matched together."""
     locate: Literal["auto", "background", "search", "whole"] = "auto"
     """Against the `background`, by a `search`, by both (`auto`), or one object fills the `whole` region."""
-    roi: tuple[NonNegativeInt, NonNegativeInt, PositiveInt, PositiveInt] | None = None
+    roi: Area | None = None
     """The region to look at, as x, y, width and height in the source's pixels."""
+    ignore: tuple[Area, ...] = ()
+    """Areas in which nothing is reported, such as a screen or a doorway."""

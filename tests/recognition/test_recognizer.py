@@ -187,3 +187,15 @@ def test_a_time_that_never_advances_does_not_freeze_recognition(model, caplog):
 def test_a_region_outside_the_picture_is_refused(model):
     with pytest.raises(UserError, match="outside the 640×480 picture"):
         Recognizer(model, RecognitionSettings(roi=(700, 0, 50, 50))).update(EMPTY)
+
+
+def test_without_objects_things_are_still_sighted_and_keep_their_track_once_named(describer, model):
+    recognizer = Recognizer(fit_model([], describer, Settings()))
+    results = play(recognizer, (0.5, EMPTY), (1, showing("mug")))
+    assert results[-1].objects[0].to_json()["best"] is None
+    recognizer.use(model)
+    results += play(recognizer, (1, showing("mug")), (1, EMPTY), start=1.5)
+    came, _, named, left = (event for result in results for event in result.events)
+    assert (came.label, named.label, came.track) == (None, "mug", named.track) and came.id != named.id
+    assert left.box.overlap(BENCH.box(Pose("mug", 31))) > 0.7 and left.score > 0.5
+    assert left.duration == pytest.approx(2.4 - named.time)
