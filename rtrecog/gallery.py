@@ -105,7 +105,7 @@ class Gallery:
 
         Args:
             name: What to call it.
-            source: A clip, a photo, a folder of either, or a list of pictures: paths, PIL images, or arrays.
+            source: A clip, a photo, a folder or zip of those, or a list: paths, PIL images, or arrays.
             box: x, y, width and height of the object in the first frame or photo. Without it, the pictures
                 must tell which thing is meant.
             start, end: The stretch of a clip to use, in seconds.
@@ -147,9 +147,10 @@ class Gallery:
         return self.keep(NOT_THIS, capture_mistakes(pictures, self.recognizer().model))
 
     def add_tree(self, tree: str | PathLike[str]) -> dict[str, "Added"]:
-        """Teach an object from each folder in `tree`. Given again, it adds only what is new.
+        """Teach an object from each folder in `tree`, which may be a zip.
 
-        A folder goes on standing for its object after a rename, and what has been removed stays so.
+        Of `train`, `val` and `test` folders, only the first is taken. Given again, it adds only what is new:
+        a folder goes on standing for its object after a rename, and what has been removed stays so.
         """
         from rtrecog.enrollment.trees import import_tree
 

@@ -27,8 +27,7 @@ TreeArgument = Annotated[
     Argument(
         metavar="TEST_TREE",
         exists=True,
-        file_okay=False,
-        help="A folder per object, holding photos, clips or folders of photos: each is one set.",
+        help="A folder or zip with a folder per object. Each photo, clip or folder in those is one set.",
     ),
 ]
 MethodOption = Annotated[

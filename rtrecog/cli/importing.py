@@ -20,7 +20,7 @@ from rtrecog.sinks.narration import counted
 
 
 def import_tree(
-    tree: Annotated[Path, Argument(help="A folder that holds a folder of photos or clips per object.")],
+    tree: Annotated[Path, Argument(help="A folder or zip with a folder of photos or clips per object.")],
     gallery: GalleryOption = None,
     model: ModelOption = None,
     config: ConfigOption = None,

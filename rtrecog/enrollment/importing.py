@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import cv2
@@ -18,8 +18,9 @@ from rtrecog.outlining.masks import box_within, fitted, region
 from rtrecog.settings.enrollment import EnrollmentSettings
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.pictures import AnyPicture, as_view, read_picture
-from rtrecog.sources.sets import is_clip, open_clip
+from rtrecog.sources.sets import files_under, is_clip, open_clip
 from rtrecog.sources.source import Source
+from rtrecog.sources.zips import as_packed, is_zip, unpacked
 from rtrecog.storage.captures import StoredCapture
 from rtrecog.storage.folder import GalleryFolder
 from rtrecog.views import Capture, View
@@ -70,6 +71,13 @@ class Importer:
         self, name: str, given: Sequence[AnyPicture], part: Part = WHOLE, passed: Iterable[str] = ()
     ) -> Added:
         """Each clip becomes a capture, and the photos together become one. `passed` are digests to skip."""
+        if len(given) == 1 and isinstance(packed := given[0], Path) and is_zip(packed):
+            with unpacked(packed) as folder:
+                added = self._add_files(name, files_under(folder), part, passed)
+            return replace(added, problems=[as_packed(problem, folder, packed) for problem in added.problems])
+        return self._add_files(name, given, part, passed)
+
+    def _add_files(self, name: str, given: Sequence[AnyPicture], part: Part, passed: Iterable[str]) -> Added:
         added, known = Added(), self._folder.sources(name) | set(passed)
         photos: dict[str, tuple[View, Box | None]] = {}
         for index, one in enumerate(given):

@@ -1,15 +1,16 @@
 """Importing a tree that has a folder for each object."""
 
 import logging
+from dataclasses import replace
 from pathlib import Path
 
 from rtrecog.enrollment.importing import Added, Importer
+from rtrecog.enrollment.layouts import open_tree
 from rtrecog.errors import UserError
-from rtrecog.names import clean_name, is_wanted
+from rtrecog.names import clean_name
 from rtrecog.progress import Progress
-from rtrecog.sources.pictures import natural_order
 from rtrecog.sources.sets import files_under
-from rtrecog.storage.folder import GalleryFolder, is_gallery
+from rtrecog.storage.folder import GalleryFolder
 from rtrecog.storage.removals import is_single_view
 
 log = logging.getLogger(__name__)
@@ -19,19 +20,23 @@ def import_tree(
     tree: Path, gallery: GalleryFolder, importer: Importer, progress: Progress
 ) -> dict[str, Added]:
     """By the name of each folder, what became of its files. An error if none could be used."""
-    folders, loose = object_folders(tree, gallery.root)
     history, results = _History(gallery), {}
-    for folder in progress(folders, "Importing"):
-        try:
-            name = history.name_now(clean_name(folder.name))
-            if not (files := files_under(folder)):
-                raise UserError("it is empty.")
-        except UserError as error:
-            results[folder.name] = Added(problems=[f"{folder}: {error}"])
-        else:
-            results[folder.name] = importer.add(name, files, passed=history.removed_sources(name))
-    for file in loose:
-        log.warning("Skipped: %s is in no object's folder. Move it into one.", file)
+    with open_tree(tree, gallery.root) as opened:
+        if opened.left_out:
+            parts = " and ".join(folder.name for folder in opened.left_out)
+            log.warning("Only the training part is imported. `rtrecog evaluate` has a use for %s.", parts)
+        for folder in progress(opened.folders, "Importing"):
+            try:
+                name = history.name_now(clean_name(folder.name))
+                if not (files := files_under(folder)):
+                    raise UserError("it is empty.")
+            except UserError as error:
+                added = Added(problems=[f"{folder}: {error}"])
+            else:
+                added = importer.add(name, files, passed=history.removed_sources(name))
+            results[folder.name] = replace(added, problems=list(map(opened.as_given, added.problems)))
+        for file in opened.loose:
+            log.warning("Skipped: %s is in no object's folder. Move it into one.", opened.as_given(str(file)))
     if not any(added.captures or added.known for added in results.values()):
         last = [problem for added in results.values() for problem in added.problems][-1]
         raise UserError(f"{tree} holds no photo or clip that can be used. {last}")
@@ -62,24 +67,3 @@ class _History:
         ]
         whole = (capture for aside in own for capture in aside.captures() if not is_single_view(capture))
         return {source for capture in whole for source in capture.record.sources}
-
-
-def object_folders(tree: Path, gallery: Path) -> tuple[list[Path], list[Path]]:
-    """The folders that each hold an object, and the files that lie outside any."""
-    if not tree.is_dir():
-        raise UserError(
-            f"{tree} is not a folder. Give one that holds a folder of photos or clips per object."
-        )
-    if is_gallery(tree):
-        raise UserError(f"{tree} is a gallery already. Use it with --gallery.")
-    entries = sorted((entry for entry in tree.iterdir() if is_wanted(entry.name)), key=natural_order)
-    folders = [entry for entry in entries if entry.is_dir() and entry.resolve() != gallery.resolve()]
-    for other in [folder for folder in folders if is_gallery(folder)]:
-        log.warning("Skipped: %s is a gallery, not an object. Use it with --gallery.", other)
-        folders.remove(other)
-    if not folders:
-        raise UserError(
-            f"{tree} holds no objects' folders, and import takes a folder per object. "
-            f'For one object, use `rtrecog enroll NAME --source "{tree}"`.'
-        )
-    return folders, [entry for entry in entries if not entry.is_dir()]

@@ -7,7 +7,7 @@ from pathlib import Path
 from rtrecog.arrays import Image, spread
 from rtrecog.boxes import Box
 from rtrecog.enrollment.importing import fingerprint
-from rtrecog.enrollment.trees import object_folders
+from rtrecog.enrollment.layouts import Tree, open_tree
 from rtrecog.errors import UserError
 from rtrecog.evaluation.protocols import Query
 from rtrecog.features.describer import Describer
@@ -34,7 +34,17 @@ def read_test_tree(
 ) -> list[Query]:
     """A folder per object, in which each photo, clip or folder is one set. The model finds the object in
     each, as for `classify`. Files that cannot be read, or that the gallery was made from, are left out."""
-    files = _files_of(tree, gallery)
+    with open_tree(tree, gallery.root, testing=True) as opened:
+        queries = _queries_of(opened, gallery, model, progress)
+    if not any(query.name in model.indices for query in queries):
+        raise UserError(
+            f"{tree} has no new photo or clip of an enrolled object. "
+            f'Give it a folder per object, named as in the gallery, such as "{model.names[0]}".'
+        )
+    return queries
+
+
+def _queries_of(tree: Tree, gallery: GalleryFolder, model: Model, progress: Progress) -> list[Query]:
     learnt = {source.split()[0] for source in gallery.sources()}
     repeats: list[Path] = []
 
@@ -46,23 +56,21 @@ def read_test_tree(
                 else:
                     yield from pictures_of(file)
             except UserError as error:
-                log.warning("Skipped: %s", error)
+                log.warning("Skipped: %s", tree.as_given(str(error)))
 
-    sets: dict[tuple[str, ...], list[Path]] = {}
-    for file in files:
-        sets.setdefault(file.relative_to(tree).parts[:2], []).append(file)
+    sets: dict[tuple[str, str], list[Path]] = {}
+    for folder in tree.folders:
+        for file in filter(Path.is_file, files_under(folder)):
+            sets.setdefault((folder.name, file.relative_to(folder).parts[0]), []).append(file)
     looks = in_parallel(lambda own: features_of_set(model, pictures_in(own)), sets.values())
     described = zip(sets, progress(looks, "Reading the test tree", len(sets)), strict=True)
-    queries = [Query(clean_name(folder), *seen) for (folder, _), seen in described if len(seen[0])]
-    if repeats:
-        log.warning(
-            "Skipped %d files that the gallery was made from, such as %s.", len(repeats), min(repeats)
-        )
-    if not any(query.name in model.indices for query in queries):
-        raise UserError(
-            f"{tree} has no new photo or clip of an enrolled object. "
-            f'Give it a folder per object, named as in the gallery, such as "{model.names[0]}".'
-        )
+    queries = [Query(clean_name(name), *seen) for (name, _), seen in described if len(seen[0])]
+    for files, what in (
+        (tree.loose, "outside any object's folder"),
+        (repeats, "that the gallery was made from"),
+    ):
+        if files:
+            log.warning("Skipped %d files %s, such as %s.", len(files), what, tree.as_given(str(min(files))))
     return queries
 
 
@@ -95,10 +103,3 @@ def _painted_over(view: View) -> Image:
     """In a view that was learnt whole, only what is in the middle can be told from the room."""
     middle = filled(view.image, Box.of(view.image).grown(0.2))
     return without(view.image, middle if view.mask is None else view.mask)
-
-
-def _files_of(tree: Path, gallery: GalleryFolder) -> list[Path]:
-    folders, strays = object_folders(tree, gallery.root)
-    if strays:
-        log.warning("Skipped %d files outside any object's folder, such as %s.", len(strays), strays[0])
-    return [file for folder in folders for file in files_under(folder) if file.is_file()]
