@@ -43,6 +43,13 @@ recognition:
   # Areas in which nothing is reported, such as a screen or a doorway: a list of [x, y, width, height].
   ignore: []
 
+# Where things are counted, in the source's pixels.
+counting:
+  # Named areas, such as `shelf: [x, y, width, height]`.
+  zones: {}
+  # Named lines, such as `gate: [x1, y1, x2, y2]`. Drawn from top to bottom, `forward` is to the right.
+  lines: {}
+
 # Webcams and streams.
 camera:
   # The picture width to ask a webcam for, in pixels; null keeps the camera's own.

@@ -1,7 +1,7 @@
 """What recognition reports."""
 
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypedDict
 
 from rtrecog.arrays import Image
 from rtrecog.boxes import Box
@@ -10,7 +10,10 @@ if TYPE_CHECKING:
     from PIL.Image import Image as Photo
 
 State = Literal["known", "unknown", "pending"]
+Direction = Literal["forward", "backward"]
 NOWHERE = Box(0, 0, 0, 0)
+STRANGERS = ""
+"""Stands for unknown things among names, since no object can be called that."""
 
 
 class Match(NamedTuple):
@@ -74,9 +77,9 @@ class Sighting(Verdict):
 
 @dataclass(frozen=True)
 class Event:
-    """The start or the end of a visit. A stranger's `label` is None."""
+    """A visit's start or end, or its passing a station's zone or line. A stranger's `label` is None."""
 
-    event: Literal["appeared", "left"]
+    event: Literal["appeared", "left", "entered", "exited", "crossed"]
     frame: int
     time: float
     id: int
@@ -87,10 +90,23 @@ class Event:
     """Where it is, or was last seen."""
     duration: float | None = None
     """Of a visit that has ended: the seconds from its `appeared` until it was last seen."""
+    zone: str | None = None
+    line: str | None = None
+    direction: Direction | None = None
 
     def to_json(self) -> dict[str, Any]:
         rounded = {key: round(value, 3) for key, value in vars(self).items() if isinstance(value, float)}
-        return {**vars(self), **rounded, "box": list(self.box)}
+        unused = [key for key in ("zone", "line", "direction") if getattr(self, key) is None]
+        fields = {key: value for key, value in vars(self).items() if key not in unused}
+        return fields | rounded | {"box": list(self.box)}
+
+
+class Totals(TypedDict):
+    """How many there were of each name. `STRANGERS` is one of the names."""
+
+    visits: dict[str, int]
+    zones: dict[str, dict[str, int]]
+    lines: dict[str, dict[Direction, dict[str, int]]]
 
 
 @dataclass(frozen=True)

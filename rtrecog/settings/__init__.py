@@ -2,6 +2,7 @@
 
 from pydantic import Field
 
+from rtrecog.settings.counting import CountingSettings
 from rtrecog.settings.enrollment import EnrollmentSettings, TurntableSettings
 from rtrecog.settings.recognition import (
     FeatureSettings,
@@ -18,6 +19,7 @@ class Settings(Section):
     matching: MatchingSettings = Field(default_factory=MatchingSettings)
     training: TrainingSettings = Field(default_factory=TrainingSettings)
     recognition: RecognitionSettings = Field(default_factory=RecognitionSettings)
+    counting: CountingSettings = Field(default_factory=CountingSettings)
     camera: CameraSettings = Field(default_factory=CameraSettings)
     outputs: OutputSettings = Field(default_factory=OutputSettings)
     enrollment: EnrollmentSettings = Field(default_factory=EnrollmentSettings)

@@ -70,10 +70,12 @@ def _validated(sections: Mapping[str, Any]) -> Settings:
 
 def _explain(error: ErrorDetails) -> str:
     place = [part for part in error["loc"] if isinstance(part, str)]
+    if place[-1:] == ["[key]"]:
+        del place[-2:]
     if error["type"] == "extra_forbidden":
         return _unknown_key(place[:-1], place[-1])
     name, value = ".".join(place), error["input"]
-    if error["type"] == "model_type":
+    if error["type"] in ("model_type", "dict_type"):
         return f"{name} must hold `key: value` lines, indented, with a space after each colon."
     shown = isinstance(value, str) and _PLAIN_WORD.fullmatch(value) and not _SECRET_KEY.search(name)
     subject = f"{name} cannot be {value!r}" if shown else f"{name} is not valid"

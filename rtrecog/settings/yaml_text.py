@@ -13,6 +13,7 @@ from rtrecog.errors import UserError
 
 MAX_BYTES, MAX_DEPTH = 100_000, 20
 _NULLS = {"", "~", "null", "Null", "NULL"}
+_NAMED_BY_THE_USER = {"zones", "lines"}
 
 
 def read_yaml(path: Path) -> Any:
@@ -54,9 +55,9 @@ def _screen(source: bytes) -> None:
             raise UserError(f"line {line}: put quotes round text that starts with &, * or !.")
 
 
-def _plain(node: yaml.Node | None) -> Any:
+def _plain(node: yaml.Node | None, parent: str = "") -> Any:
     if isinstance(node, yaml.MappingNode):
-        return _mapping(node)
+        return _mapping(node, any_keys=parent in _NAMED_BY_THE_USER)
     if isinstance(node, yaml.SequenceNode):
         return [_plain(item) for item in node.value]
     if isinstance(node, yaml.ScalarNode) and (node.style or node.value not in _NULLS):
@@ -64,14 +65,14 @@ def _plain(node: yaml.Node | None) -> Any:
     return None
 
 
-def _mapping(node: yaml.MappingNode) -> dict[str, Any]:
+def _mapping(node: yaml.MappingNode, any_keys: bool) -> dict[str, Any]:
     mapping: dict[str, Any] = {}
     for key, value in node.value:
         line = key.start_mark.line + 1
         # With the space after a colon forgotten, a password can end up in the key.
-        if not isinstance(key, yaml.ScalarNode) or re.search(r"[:=\s]", key.value):
+        if not isinstance(key, yaml.ScalarNode) or (not any_keys and re.search(r"[:=\s]", key.value)):
             raise UserError(f"line {line}: a key must be one word, then a colon and a space.")
         if key.value in mapping:
             raise UserError(f"line {line}: {key.value!r} is given twice. Keep one of them.")
-        mapping[key.value] = _plain(value)
+        mapping[key.value] = _plain(value, key.value)
     return mapping

@@ -82,7 +82,7 @@ class Summary(EventSink):
         for event in result.events:
             if event.event == "appeared":
                 self._arrivals[event.id] = event.time
-            else:
+            elif event.event == "left":
                 self._visits[event.label or STRANGER].add(
                     self._arrivals.pop(event.id, event.time), event.time
                 )

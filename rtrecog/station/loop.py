@@ -7,6 +7,7 @@ from dataclasses import replace
 from queue import Empty, SimpleQueue
 from typing import Any, TypeVar
 
+from rtrecog.counting.counter import Counter
 from rtrecog.model.model import Model
 from rtrecog.progress import Progress, silently
 from rtrecog.recognition.recognizer import Recognizer
@@ -42,6 +43,7 @@ class Station:
     ) -> None:
         self.source, self.recognizer, self.sinks = source, recognizer, list(sinks)
         self.settings = settings or RecognitionSettings()
+        self.counter = Counter()
         self._model_file, self._stop = model_file, stop or Stop()
         self._calls: SimpleQueue[tuple[Callable[[], Any], Future[Any]]] = SimpleQueue()
         self._latest: Frame | None = None
@@ -103,7 +105,7 @@ class Station:
                 for sink in self.sinks:
                     sink.idle()
             else:
-                self._latest, result = frame, self._recognise(frame)
+                self._latest, result = frame, self.counter.update(self._recognise(frame))
                 for sink in self.sinks:
                     sink.write(frame, result)
 
@@ -122,8 +124,9 @@ class Station:
     def _end_visits(self) -> None:
         frame, left = self._latest, tuple(replace(event, event="left") for event in self._photo.events)
         if self.recognizer and frame and (events := left or self.recognizer.finish()):
+            result = self.counter.update(FrameResult(frame.number, frame.time, events=_at(frame, events)))
             for sink in self.sinks:
-                sink.finish(frame, FrameResult(frame.number, frame.time, events=_at(frame, events)))
+                sink.finish(frame, result)
 
     def _answer_calls(self) -> None:
         with suppress(Empty):

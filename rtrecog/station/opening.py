@@ -24,5 +24,6 @@ def open_station(
     source: Source = reopen()
     with Replay(source, reopen) if looped and not source.live else source as source:
         station = Station(source, None, model_file=model_file, settings=settings.recognition, stop=stop)
+        station.counter.configure(settings.counting)
         station.use(model)
         yield station

@@ -33,6 +33,11 @@ def test_an_empty_file_or_section_sets_nothing(write, text):
     assert load_settings(write(text)).model_fields_set == set()
 
 
+def test_a_zone_may_have_any_name(write):
+    settings = load_settings(write("counting:\n  lines:\n  zones:\n    top shelf: [1, 2, 3, 4]\n"))
+    assert (settings.counting.zones, settings.counting.lines) == ({"top shelf": (1, 2, 3, 4)}, {})
+
+
 def test_text_stays_text(write):
     values = read_yaml(write("a: 0123\nb: no\nc: 12:30\nd: 'null'\ne: null\n"))
     assert values == {"a": "0123", "b": "no", "c": "12:30", "d": "null", "e": None}
@@ -56,6 +61,13 @@ def test_text_stays_text(write):
         ("recognition:\n  window:3", "with a space after each colon"),
         ("recognition:\n  window: 3\n  window: 4", "line 3: 'window' is given twice"),
         ("recognition:\n\twindow: 3", "breaks at line 2"),
+        (
+            "counting:\n  zones:\n    a: [1, 2, 3]",
+            "counting.zones.a is not valid: give [x, y, width, height]",
+        ),
+        ("counting:\n  lines:\n    a: [1, 2, 1, 2]", "two different ends"),
+        ("counting:\n  lines: [1, 2, 3, 4]", "counting.lines must hold `key: value` lines"),
+        ("counting:\n  lines:\n    ' ': [1, 2, 3, 4]", "counting.lines cannot be ' ': a name must"),
         ("- window", "it must hold sections"),
         ("[" * 90_000, "nested too deeply"),
         ("# padding\n" * 20_000, "over 100 kB"),

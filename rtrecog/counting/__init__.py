@@ -1,0 +1,1 @@
+"""Totals by name: of visits, of entries into zones, and of crossings of lines."""

@@ -1,0 +1,66 @@
+"""When a box has entered a zone or crossed a line. Going back takes more than a tremble."""
+
+from math import hypot
+from typing import Literal, NamedTuple
+
+from rtrecog.boxes import Box
+from rtrecog.results import Direction
+
+MARGIN = 0.25  # of a box's own size: how far its centre must be past a line, or out of a zone
+
+
+class Passage(NamedTuple):
+    event: Literal["entered", "exited", "crossed"]
+    zone: str | None = None
+    line: str | None = None
+    direction: Direction | None = None
+
+
+class ZoneWatch:
+    """Follows one thing in and out of one zone."""
+
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.inside = False
+
+    def follow(self, box: Box, zone: Box) -> Passage | None:
+        margin = MARGIN if self.inside else 0
+        (x, y), (middle_x, middle_y) = box.centre, zone.centre
+        inside = (
+            abs(x - middle_x) <= zone.width / 2 + margin * box.width
+            and abs(y - middle_y) <= zone.height / 2 + margin * box.height
+        )
+        if inside == self.inside:
+            return None
+        self.inside = inside
+        return Passage("entered" if inside else "exited", self._name)
+
+
+class LineWatch:
+    """Follows one thing to and fro over one line, from where it is first seen."""
+
+    def __init__(self, name: str, ends: tuple[int, int, int, int], box: Box) -> None:
+        self._name, self.ends = name, ends
+        self._length = hypot(ends[2] - ends[0], ends[3] - ends[1])
+        self._heading = (ends[2] - ends[0]) / self._length, (ends[3] - ends[1]) / self._length
+        self._along, self._ahead = self._position(box)
+        self._is_ahead = self._ahead > 0
+        self._between_ends = False
+
+    def follow(self, box: Box) -> Passage | None:
+        along, ahead = self._position(box)
+        if (ahead > 0) != (self._ahead > 0):
+            met_at = along + (self._along - along) * ahead / (ahead - self._ahead)
+            self._between_ends = 0 <= met_at <= self._length
+        self._along, self._ahead = along, ahead
+        breadth = abs(self._heading[1]) * box.width + abs(self._heading[0]) * box.height
+        if (ahead > 0) == self._is_ahead or abs(ahead) < MARGIN * breadth:
+            return None
+        self._is_ahead = ahead > 0
+        direction: Direction = "forward" if self._is_ahead else "backward"
+        return Passage("crossed", None, self._name, direction) if self._between_ends else None
+
+    def _position(self, box: Box) -> tuple[float, float]:
+        """Of its centre: how far along the line, and how far to the forward side of it."""
+        x, y = box.centre[0] - self.ends[0], box.centre[1] - self.ends[1]
+        return x * self._heading[0] + y * self._heading[1], x * self._heading[1] - y * self._heading[0]
