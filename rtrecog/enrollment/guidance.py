@@ -32,7 +32,16 @@ CROSSED = "Something crosses the edge of the picture: keep your hand and the obj
 CUT_OFF = "The object is cut off: move it towards the middle, or farther away."
 TOO_SMALL = "The object is small in the picture: bring it closer."
 TOO_DARK = "The object is too dark: add some light."
-NOT_MOVING = "The object is not moving, or looks the same all round: turn it, or finish now."
+NOT_MOVING = "The object is not moving, or looks the same all round: turn it, or wait."
+
+ALIKE = "It showed nothing new for a while. If it has other sides, teach those too."
+TIME_UP = "The time was up before a whole turn was seen, so some sides may be missing."
+FINDINGS = {
+    CUT_OFF: "The object was cut off by the edge of the picture for much of the time.",
+    TOO_SMALL: "The object was small in the picture: it is learnt better from closer.",
+    TOO_DARK: "The object was dark: it is learnt better with more light.",
+}
+"""What to say afterwards of a warning that lasted."""
 
 
 @dataclass(frozen=True)

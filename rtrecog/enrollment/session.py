@@ -4,13 +4,15 @@ Feed a `Session` until its guidance is `done`, or the user has had enough, and t
 `display.draw_guidance` draws what it says.
 """
 
+from collections import Counter
+
 import cv2
 import numpy as np
 
 from rtrecog.arrays import Image
 from rtrecog.boxes import Box
 from rtrecog.enrollment.checking import CannotTell
-from rtrecog.enrollment.guidance import Guidance, curves
+from rtrecog.enrollment.guidance import ALIKE, FINDINGS, TIME_UP, Guidance, curves
 from rtrecog.enrollment.stages import Following, Standing, Status, Watcher
 from rtrecog.enrollment.stepping import SteppedTake, Turn
 from rtrecog.features.describer import Describer
@@ -25,6 +27,7 @@ from rtrecog.views import Capture
 STEADY_LIGHT, LONGEST_SETTLING, LEARNING = 0.6, 4.0, 2.0  # seconds
 LEARNING_FRAMES = 12
 CLICK = 8  # pixels; a smaller box is a click
+LASTING = 0.3  # of the capture's frames
 
 SETTLING = Guidance("settling", "Keep the object out of view while the exposure settles, or point at it.")
 LEARNING_BENCH = Guidance("learning", "Learning the empty scene: keep out of view.")
@@ -51,6 +54,14 @@ class Session:
         self._pointing: Box | None = None
         self._timed: tuple[object, float] | None = None  # what is being captured, and since when
         self._last = SETTLING
+        self._warnings = Counter[str | None]()
+
+    @property
+    def findings(self) -> list[str]:
+        """What was wrong with the capture as a whole."""
+        least = LASTING * self._warnings.total()
+        lasting = [finding for warning, finding in FINDINGS.items() if self._warnings[warning] > least]
+        return lasting + ([self._last.warning] if self._last.done and self._last.warning else [])
 
     @property
     def seconds_per_turn(self) -> float | None:
@@ -131,15 +142,19 @@ class Session:
 
     def _ended(self, status: Status, time: float) -> Status:
         if self._timed is None or self._timed[0] is not self._subject:
-            self._timed = self._subject, time
+            self._timed, self._warnings = (self._subject, time), Counter()
+        self._warnings[status.warning] += 1
+        guessing = self._watcher and self._watcher.is_guessing
         stepping = self._settings.enrollment.mode == "steps" and self._subject and status.mask.any()
         if status.coverage >= 1:
             return status._replace(stage="done", text="Done.", warning=None)
+        if not guessing and status.sameness >= 1:
+            return status._replace(stage="done", text="Done.", warning=ALIKE, coverage=1.0)
         if time - self._timed[1] > self._settings.enrollment.time_limit and not stepping:
-            if self._watcher and self._watcher.is_guessing:  # it was never turned, so it was not being shown
+            if guessing:  # it was never turned, so it was not being shown
                 self._watcher = None
-            return status._replace(stage="done", text="The time is up.", warning=None)
-        return status
+            return status._replace(stage="done", text="The time is up.", warning=self._subject and TIME_UP)
+        return status if guessing else status._replace(coverage=max(status.coverage, status.sameness))
 
 
 def _guidance(status: Status, area: Box) -> Guidance:

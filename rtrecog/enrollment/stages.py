@@ -35,6 +35,8 @@ class Status(NamedTuple):
     kept: tuple[Image, ...] = ()
     guide: Box | None = None
     """Where to hold the object, on the mask."""
+    sameness: float = 0.0
+    """Reaches 1 once the object has shown nothing new for so long that there is no more to see."""
 
 
 class Placement:
@@ -85,8 +87,7 @@ class Standing:
             return _stepping(take, warning, mask)
         if time - take.meter.last_moved > PATIENCE:
             warning = warning or guidance.NOT_MOVING
-        kept = tuple(take.keeper.thumbnails)
-        return Status("capturing", guidance.FULL_TURN, warning, mask, take.meter.progress, kept)
+        return _turning(take, guidance.FULL_TURN, warning, mask, take.meter.progress)
 
     def finish(self) -> Capture:
         return self.take.finish()
@@ -134,7 +135,7 @@ class Following:
         if self._mode == "turntable" or (self._mode == "auto" and take.stands and take.meter.period):
             coverage = take.meter.progress
         text = guidance.FULL_TURN if self._mode == "turntable" else guidance.TURN
-        return Status("capturing", text, warning, mask, coverage, tuple(take.keeper.thumbnails))
+        return _turning(take, text, warning, mask, coverage)
 
 
 class Watcher:
@@ -214,6 +215,13 @@ class Watcher:
             text = guidance.LET_GO if mask.any() and self._scene.still else guidance.PUT_DOWN
         unseen = time - self._began > 3 * PATIENCE and not mask.any()
         return Status("waiting", text, guidance.NOTHING_NEW if unseen else None, mask, guide=guide)
+
+
+def _turning(
+    take: BenchTake | FollowedTake, text: str, warning: str | None, mask: Mask, coverage: float
+) -> Status:
+    sameness = max(0.0, take.meter.nothing_new - PATIENCE) / (HOLDING - PATIENCE)
+    return Status("capturing", text, warning, mask, coverage, tuple(take.keeper.thumbnails), None, sameness)
 
 
 def _stepping(take: SteppedTake, warning: str | None, mask: Mask) -> Status:

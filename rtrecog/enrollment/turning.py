@@ -20,6 +20,7 @@ SAME = 0.55  # of a step: how far from the path a look may lie and still be on i
 FEWEST_STEPS, MOST_FRAMES = 10, 10_000
 OVERLAP = 0.06  # of a turn, seen twice, before it is believed
 TYPICAL_TURN = 12  # the length of a path, in its own diameters
+PAUSE = 3.0  # seconds without a step
 
 
 class Step(NamedTuple):
@@ -33,6 +34,8 @@ class TurnMeter:
         self.period: float | None = None
         """The seconds of turning that one turn takes, once it has been seen."""
         self.last_moved = 0.0
+        self.nothing_new = 0.0
+        """The seconds in sight since the last new look, less any pause of an object whose sides differ."""
         self._path: list[Step] = []
         self._delays: list[float] = []  # from the step before
         self._seen: list[tuple[float, Floats, Step]] = []  # each frame's time, look and nearest step
@@ -72,6 +75,7 @@ class TurnMeter:
 
     def _move(self, step: Step, time: float) -> None:
         gaps = np.linalg.norm(np.stack([known.look for known in self._path]) - step.look, axis=1)
+        self._count_sameness(gaps, time)
         known = self._at if gaps[self._at] < STEP else self._retraced(gaps)
         if known == self._at:
             return
@@ -81,6 +85,12 @@ class TurnMeter:
         else:
             self._at = known
             self._left_end = time if known in (0, len(self._path) - 1) else self._left_end
+
+    def _count_sameness(self, gaps: Floats, time: float) -> None:
+        if gaps.min() >= STEP:
+            self.nothing_new = 0.0
+        elif time - self.last_moved < PAUSE or self._diameter < 3 * STEP:
+            self.nothing_new += min(time - self._seen[-1][0], 0.5)
 
     def _look(self, image: Image, box: Box) -> Floats:
         """A fixed place, wide enough for an object off centre. Distances come out in grey levels."""

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from rtrecog.boxes import Box
+from rtrecog.demo.render import Pose
 from rtrecog.drawing import pen as drawing
 from rtrecog.enrollment import guidance
 from rtrecog.enrollment.display import draw_guidance, place_in_frame
@@ -58,6 +59,21 @@ def test_an_object_that_does_not_turn_gets_a_warning_a_time_limit_and_no_angles(
     assert [view.angle for view in session.finish().views] == [None]
 
 
+@pytest.mark.parametrize("pointed", [False, True])
+def test_an_object_that_looks_alike_all_round_finishes_by_itself(pointed):
+    session = Session(Settings(), network())
+    if pointed:
+        session.point(BENCH.box(Pose("vase")))
+    said = [session.feed(f) for f in frames(empty() * (not pointed) + turning("vase", range(0, 2200, 10)))]
+    assert said[-1].done and said[-1].coverage == 1 and any(0.4 < each.coverage < 0.6 for each in said)
+    assert area_ratio(session.finish().views, "vase") == pytest.approx(1, abs=0.2)
+
+
+def test_a_long_pause_does_not_end_the_turn_of_an_object_whose_sides_differ():
+    session, said = guided(empty() + turning("mug", [*range(0, 150, 6), *[150] * 170, *range(150, 500, 6)]))
+    assert said[-1].done and session.seconds_per_turn and not session.findings
+
+
 @pytest.mark.parametrize(
     ("pose", "light", "warning"),
     [
@@ -69,8 +85,9 @@ def test_an_object_that_does_not_turn_gets_a_warning_a_time_limit_and_no_angles(
 )
 def test_it_says_what_is_wrong(pose, light, warning):
     images = empty() + turning("can", range(0, 240, 6), **pose)
-    _, said = guided([(image * light).astype(np.uint8) for image in images], mode="turntable")
+    session, said = guided([(image * light).astype(np.uint8) for image in images], mode="turntable")
     assert (said[-1].stage, said[-1].warning) == ("capturing", warning)
+    assert session.findings == ([guidance.FINDINGS[warning]] if warning else [])
 
 
 def test_an_object_that_was_there_from_the_start_is_not_enrolled_as_its_gap():

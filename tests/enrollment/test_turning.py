@@ -52,8 +52,9 @@ def test_a_box_that_repeats_exactly_at_half_a_turn():
     assert meter.period == pytest.approx(6, rel=0.03) and stop >= 354
 
 
-def test_a_cube_with_four_equal_faces_gets_no_angles():
-    assert watch(range(0, 720, 6), seen("cube", every=90))[0].angle_at(1) is None
+def test_a_cube_with_four_equal_faces_gets_no_angles_and_soon_shows_nothing_new():
+    meter, _ = watch(range(0, 720, 6), seen("cube", every=90))
+    assert meter.angle_at(1) is None and meter.nothing_new > 10
 
 
 def test_a_look_that_never_changes_gets_no_angles():
