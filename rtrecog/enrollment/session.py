@@ -153,7 +153,9 @@ class Session:
         if time - self._timed[1] > self._settings.enrollment.time_limit and not stepping:
             if guessing:  # it was never turned, so it was not being shown
                 self._watcher = None
-            return status._replace(stage="done", text="The time is up.", warning=self._subject and TIME_UP)
+            return status._replace(
+                stage="done", text="The time is up.", warning=TIME_UP if self._subject else None
+            )
         return status if guessing else status._replace(coverage=max(status.coverage, status.sameness))
 
 
