@@ -75,6 +75,10 @@ outputs:
   font: null
   # Publish events to mqtt://[USER:PASSWORD@]HOST[:PORT][/TOPIC]; mqtts:// uses TLS.
   mqtt: null
+  # Let Home Assistant discover the station through the MQTT broker.
+  home_assistant: false
+  # Home Assistant's discovery prefix, if it has been changed there.
+  discovery_prefix: homeassistant
   # POST each event as JSON to this http:// or https:// address.
   webhook: null
   # How many messages may wait for a slow or dead receiver before the oldest are dropped.

@@ -77,7 +77,7 @@ class Gauge(Sink):
 
 def soak(clip: Path, model: Path, frames: int, record: bool) -> list[float]:
     model_file, gauge, summary = ModelFile(model), Gauge(frames), Summary(str(clip))
-    recognizer = Recognizer(model_file.load() or sys.exit(f"No model at {model}."), Settings().recognition)
+    recognizer = Recognizer(model_file.load().model, Settings().recognition)
     with TemporaryDirectory() as name, ExitStack() as held:
         folder = Path(name)
         video = folder / "soak.mp4" if record else None

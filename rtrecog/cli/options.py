@@ -36,6 +36,25 @@ StartOption = Annotated[
     float | None, Option("--start", min=0, metavar="SECONDS", help="Skip a recording up to this time.")
 ]
 EndOption = Annotated[float | None, Option("--end", min=0, metavar="SECONDS", help="Stop at this time.")]
+JsonlOption = Annotated[
+    Path | None, Option("--jsonl", metavar="FILE|-", help="Write a JSON line for each frame.")
+]
+CsvOption = Annotated[
+    Path | None, Option("--csv", metavar="FILE|-", help="Write a row for each object seen.")
+]
+EventsOption = Annotated[
+    Path | None, Option("--events", metavar="FILE|-", help="Write arrivals, departures and crossings.")
+]
+RecordOption = Annotated[Path | None, Option("--record", metavar="FILE", help="Save the annotated video.")]
+SnapshotsOption = Annotated[
+    Path | None, Option("--snapshots", metavar="DIR", help="Save a picture of each event.")
+]
+MqttOption = Annotated[
+    str | None, Option("--mqtt", metavar="URL", envvar="RTRECOG_MQTT", help="Publish events and counts.")
+]
+WebhookOption = Annotated[
+    str | None, Option("--webhook", metavar="URL", envvar="RTRECOG_WEBHOOK", help="POST events.")
+]
 
 
 def settings_from(
@@ -48,6 +67,11 @@ def settings_from(
     if roi is not None:
         settings = _with_roi(settings, roi)
     return settings
+
+
+def with_receivers(settings: Settings, mqtt: str | None, webhook: str | None) -> Settings:
+    given = {name: address for name, address in (("mqtt", mqtt), ("webhook", webhook)) if address}
+    return changed(settings, {"outputs": given})
 
 
 def box_from(text: str | None) -> Box | None:

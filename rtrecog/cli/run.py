@@ -12,14 +12,22 @@ from rtrecog.cli.console import progress, say
 from rtrecog.cli.galleries import current_model
 from rtrecog.cli.options import (
     ConfigOption,
+    CsvOption,
     EndOption,
+    EventsOption,
     GalleryOption,
+    JsonlOption,
     ModelOption,
+    MqttOption,
     NoWindowOption,
     OverwriteOption,
+    RecordOption,
     RoiOption,
+    SnapshotsOption,
     StartOption,
+    WebhookOption,
     settings_from,
+    with_receivers,
 )
 from rtrecog.drawing.pen import Pen
 from rtrecog.drawing.window import display_available
@@ -28,7 +36,7 @@ from rtrecog.gallery import Gallery
 from rtrecog.model.file import load_model
 from rtrecog.progress import silently
 from rtrecog.settings import Settings
-from rtrecog.settings.loading import changed
+from rtrecog.sinks.guard import Guarded
 from rtrecog.sinks.lines import STANDARD_OUTPUT, open_lines
 from rtrecog.sinks.narration import Changes, Summary
 from rtrecog.sinks.records import Origin
@@ -36,7 +44,6 @@ from rtrecog.sinks.sink import Sink, Stop
 from rtrecog.sources.addresses import without_secrets
 from rtrecog.sources.opening import is_recording, stretch
 from rtrecog.station.loop import Station
-from rtrecog.station.model_file import ModelFile
 from rtrecog.station.opening import open_station
 from rtrecog.station.outputs import Outputs
 from rtrecog.station.signals import stopping_on_signals
@@ -51,15 +58,13 @@ def run(
     recordings: Annotated[list[str] | None, Argument(metavar="SRC", help="The same as --source.")] = None,
     source: Annotated[list[str] | None, Option(metavar="SRC", help=SOURCE_HELP)] = None,
     no_window: NoWindowOption = False,
-    jsonl: Annotated[Path | None, Option(metavar="FILE|-", help="Write a JSON line for each frame.")] = None,
-    csv: Annotated[Path | None, Option(metavar="FILE|-", help="Write a row for each object seen.")] = None,
-    events: Annotated[Path | None, Option(metavar="FILE|-", help="Write arrivals and departures.")] = None,
-    record: Annotated[Path | None, Option(metavar="FILE", help="Save the annotated video.")] = None,
-    snapshots: Annotated[Path | None, Option(metavar="DIR", help="Save a picture of each event.")] = None,
-    mqtt: Annotated[str | None, Option(metavar="URL", envvar="RTRECOG_MQTT", help="Publish events.")] = None,
-    webhook: Annotated[
-        str | None, Option(metavar="URL", envvar="RTRECOG_WEBHOOK", help="POST events.")
-    ] = None,
+    jsonl: JsonlOption = None,
+    csv: CsvOption = None,
+    events: EventsOption = None,
+    record: RecordOption = None,
+    snapshots: SnapshotsOption = None,
+    mqtt: MqttOption = None,
+    webhook: WebhookOption = None,
     start: StartOption = None,
     end: EndOption = None,
     roi: RoiOption = None,
@@ -72,11 +77,9 @@ def run(
 ) -> None:
     """Name the objects that a camera or a recording shows. Several recordings make a batch."""
     specs = [*(source or []), *(recordings or [])] or ["0"]
-    receivers = {name: address for name, address in (("mqtt", mqtt), ("webhook", webhook)) if address}
-    settings = changed(settings_from(config, roi=roi), {"outputs": receivers})
+    settings = with_receivers(settings_from(config, roi=roi), mqtt, webhook)
     places, outputs = locate(gallery, model), Outputs(jsonl, csv, events, record, snapshots)
-    inputs = [*map(Path, filter(is_recording, specs)), places.model, config, settings.outputs.font]
-    outputs.check([path for path in inputs if path], places.gallery)
+    outputs.check(specs, places, config, settings.outputs.font)
     say(f"Model: {current_model(gallery, model)}")
     command = _Run(settings, places, outputs, start, end, overwrite)
     if len(specs) > 1 or dask:
@@ -106,21 +109,17 @@ class _Run:
         if not no_window and not windowed:
             say("There is no display, so no window: set DISPLAY for one, or add --no-window.")
         with ExitStack() as held:
-            model_file = ModelFile(self._places.model)
             station = held.enter_context(
-                open_station(spec, model_file, self._settings, self._stop, self._playback)
+                open_station(spec, self._places, self._settings, self._stop, self._playback)
             )
             source, signals = station.source, held.enter_context(stopping_on_signals(self._stop))
             summary = Summary(source.name)
-            station.sinks += [
-                summary,
-                *self._open_sinks(held, Origin(source.name if source.live else None, source.live)),
-            ]
+            station.sinks += [summary, *self._open_sinks(held, Origin.of(source))]
             if windowed or not self._outputs.use_standard_output:
                 shown = self._viewer(station) if windowed else self._changes(source.live)
                 station.sinks.append(held.enter_context(shown))
             station.run(silently if windowed else progress)
-        say(str(summary))
+            say(str(summary))
         if signals and not source.live:  # A signal is how a camera's run ends; a recording's is cut short.
             raise Exit(128 + signals[0])
 
@@ -135,9 +134,8 @@ class _Run:
         return Gallery(self._places.gallery, self._settings, model=self._places.model)
 
     def _changes(self, live: bool) -> Sink:
-        return Changes(
-            open_lines(STANDARD_OUTPUT, self._stop, self._settings.outputs.backlog if live else None)
-        )
+        lines = open_lines(STANDARD_OUTPUT, self._stop, self._settings.outputs.backlog if live else None)
+        return Guarded(Changes(lines), "standard output")
 
     def _open_sinks(self, held: ExitStack, origin: Origin) -> list[Sink]:
         sinks = self._outputs.open(self._settings.outputs, origin, self._pen, self._stop, self._overwrite)
@@ -160,6 +158,8 @@ class _Run:
             ):
                 origin.name, summary = report.name, Summary(report.name)
                 report.pass_on([summary, *sinks])
+                if report.status:
+                    summary.note(report.status)
                 outcome = f"Failed: {report.error}" if report.error else str(summary)
                 say("\n".join([*report.warnings, outcome]))
                 read += not report.error

@@ -1,7 +1,7 @@
 """From a station's results to totals, and to the events of zones and lines."""
 
 from collections import Counter as Tally
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from threading import Lock
 
@@ -68,6 +68,17 @@ class Counter:
                         del thing.deeds[deed]
             for thing in self._things.values():
                 thing.box = None
+            self._publish()
+
+    def rename(self, names: Mapping[str, str]) -> None:
+        """What was counted under each old name goes to its new one."""
+        with self._lock:
+            before, self._counts = self._counts, {}
+            for deed, counts in before.items():
+                for name, times in counts.items():
+                    self._add(deed, names.get(name, name), times)
+            for thing in self._things.values():
+                thing.name = thing.name and names.get(thing.name, thing.name)
             self._publish()
 
     def update(self, result: FrameResult) -> FrameResult:

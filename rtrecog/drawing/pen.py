@@ -23,6 +23,7 @@ TEXT: Colour = (246, 242, 238)
 GREEN: Colour = (142, 214, 74)
 AMBER: Colour = (66, 180, 250)
 BLUE: Colour = (250, 180, 110)
+VIOLET: Colour = (250, 150, 205)
 RED: Colour = (105, 105, 245)
 
 _TEXT_ENGINE = Lock()

@@ -31,6 +31,10 @@ class OutputSettings(Section):
     """A TrueType or OpenType file to draw names with, for scripts that the built-in font lacks."""
     mqtt: str | None = Field(default=None, repr=False)
     """Publish events to mqtt://[USER:PASSWORD@]HOST[:PORT][/TOPIC]; mqtts:// uses TLS."""
+    home_assistant: bool = False
+    """Let Home Assistant discover the station through the MQTT broker."""
+    discovery_prefix: str = Field(default="homeassistant", pattern=r"^[\w-]+(/[\w-]+)*$")
+    """Home Assistant's discovery prefix, if it has been changed there."""
     webhook: str | None = Field(default=None, repr=False)
     """POST each event as JSON to this http:// or https:// address."""
     backlog: int = Field(default=1000, ge=1, le=1_000_000)

@@ -1,5 +1,6 @@
 """Places to write lines of text: a file, or standard output with its slow and vanishing readers."""
 
+import errno
 import logging
 import os
 import select
@@ -7,7 +8,7 @@ import stat
 import sys
 from collections import deque
 from pathlib import Path
-from typing import Protocol, TextIO
+from typing import BinaryIO, Protocol
 
 from rtrecog.sinks.sink import Stop
 
@@ -17,59 +18,67 @@ STANDARD_OUTPUT = Path("-")
 
 
 class Lines(Protocol):
-    fresh: bool
-    """Nothing was there before, so a table needs its header."""
-
     def write(self, text: str) -> None:
         """Write whole lines. Empty text only checks on the reader."""
 
     def close(self) -> None: ...
 
 
-def open_lines(path: Path, stop: Stop, backlog: int | None = None, encoding: str = "utf-8") -> Lines:
-    """With a `backlog`, the source is live: a file is added to, and a pipe's reader is never waited for."""
+def open_lines(path: Path, stop: Stop, backlog: int | None = None) -> Lines:
+    """With a `backlog`, the source is live: a file is added to, and a pipe's reader is never waited for.
+
+    Lines go out as UTF-8 with no buffer between, so Windows cannot change their ends.
+    """
     if path == STANDARD_OUTPUT:
-        stream = sys.stdout
+        stream = _standard_output()
+        sys.stdout.flush()
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
-        stream = path.open("a" if backlog else "w", encoding=encoding, errors="backslashreplace", newline="")
-    return PipeLines(stream, stop, backlog) if _is_pipe(stream) else FileLines(stream, stop)
+        stream = path.open("ab" if backlog else "wb", buffering=0)
+    can_poll = _is_pipe(stream) and hasattr(select, "poll")
+    return PipeLines(stream, stop, backlog) if can_poll else FileLines(stream, stop)
 
 
-def _is_pipe(stream: TextIO) -> bool:
+def _standard_output() -> BinaryIO:
+    return getattr(sys.stdout.buffer, "raw", sys.stdout.buffer)
+
+
+def _is_pipe(stream: BinaryIO) -> bool:
     try:
         mode = os.fstat(stream.fileno()).st_mode
     except OSError:
         return False
-    return hasattr(select, "poll") and (stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode))
+    return stat.S_ISFIFO(mode) or stat.S_ISSOCK(mode)
 
 
 class FileLines:
-    """Each line is flushed, so that the file can be followed and a crash loses nothing."""
+    """Each line is written at once, so that a crash loses nothing, and wholly or not at all."""
 
-    def __init__(self, stream: TextIO, stop: Stop) -> None:
-        self._stream, self._stop = stream, stop
-        self.fresh = stream is sys.stdout or not stream.seekable() or stream.tell() == 0
+    def __init__(self, stream: BinaryIO, stop: Stop) -> None:
+        self._stream, self._stop, self._is_pipe = stream, stop, _is_pipe(stream)
 
     def write(self, text: str) -> None:
-        if text:
-            try:
-                self._stream.write(text)
-                self._stream.flush()
-            except BrokenPipeError:
+        data, written = text.encode(errors="backslashreplace"), 0
+        try:
+            while written < len(data):
+                written += self._stream.write(data[written:])
+        except OSError as error:
+            if self._is_pipe and error.errno in (errno.EPIPE, errno.EINVAL):  # EINVAL is Windows' word.
                 self._stop.request()
+                return
+            if written and self._stream.seekable():
+                self._stream.truncate(self._stream.seek(-written, os.SEEK_CUR))
+            raise
 
     def close(self) -> None:
-        if self._stream is not sys.stdout:
+        if self._stream is not _standard_output():
             self._stream.close()
 
 
 class PipeLines:
     """Writes only when the pipe has room, so a stuck reader blocks neither a camera nor Ctrl-C."""
 
-    fresh = True
-
-    def __init__(self, stream: TextIO, stop: Stop, backlog: int | None) -> None:
+    def __init__(self, stream: BinaryIO, stop: Stop, backlog: int | None) -> None:
         self._stream, self._stop, self._descriptor = stream, stop, stream.fileno()
         self._waiting: deque[bytes] = deque(maxlen=backlog)
         self._dropped, self._broken = 0, False
@@ -86,7 +95,7 @@ class PipeLines:
         self._drain(patient=True)
         if not self._broken and (lost := self._dropped + len(self._waiting)):
             log.warning("The program that reads the output was too slow: %d lines were dropped.", lost)
-        if self._stream is not sys.stdout:
+        if self._stream is not _standard_output():
             self._stream.close()
 
     def _drain(self, patient: bool) -> None:

@@ -8,6 +8,7 @@ from rtrecog.results import Event, FrameResult
 from rtrecog.sinks.lines import Lines
 from rtrecog.sinks.sink import EventSink
 from rtrecog.sources.frame import Frame
+from rtrecog.status import Status, totals_in_words
 
 STRANGER = "(unknown object)"
 LISTED_VISITS = 6
@@ -24,7 +25,7 @@ def counted(number: int, noun: str) -> str:
 
 
 class Changes(EventSink):
-    """A line for each arrival and departure."""
+    """A line for each event."""
 
     def __init__(self, lines: Lines) -> None:
         self._lines = lines
@@ -41,7 +42,8 @@ class Changes(EventSink):
 
 
 def _sentence(event: Event) -> str:
-    return f"{timestamp(event.time):>9}  {event.event:<8}  {event.label or STRANGER}\n"
+    words = filter(None, [event.label or STRANGER, event.zone, event.line, event.direction])
+    return f"{timestamp(event.time):>9}  {event.event:<8}  {'  '.join(words)}\n"
 
 
 @dataclass
@@ -64,13 +66,17 @@ class _Visits:
 
 
 class Summary(EventSink):
-    """What was seen when."""
+    """What was seen when, and the totals."""
 
     def __init__(self, name: str) -> None:
         self._name = name
         self._frames, self._start, self._end = 0, 0.0, 0.0
         self._arrivals: dict[int, float] = {}
         self._visits: defaultdict[str, _Visits] = defaultdict(_Visits)
+        self._totals: list[str] = []
+
+    def note(self, status: Status) -> None:
+        self._totals = totals_in_words(status.totals, STRANGER)
 
     def write(self, frame: Frame, result: FrameResult) -> None:
         if not self._frames:
@@ -91,4 +97,4 @@ class Summary(EventSink):
         span = f"{counted(self._frames, 'frame')}, {timestamp(self._start)} to {timestamp(self._end)}"
         width = max(map(len, self._visits), default=0)
         rows = [f"  {name:<{width}}  {visits}" for name, visits in self._visits.items()]
-        return "\n".join([f"{self._name}: {span}", *(rows or ["  No object was seen."])])
+        return "\n".join([f"{self._name}: {span}", *(rows or ["  No object was seen."]), *self._totals])

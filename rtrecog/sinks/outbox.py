@@ -16,15 +16,22 @@ log = logging.getLogger(__name__)
 
 FIRST_WAIT, LONGEST_WAIT = 0.25, 5.0
 LAST_WAIT = 5.0
-"""When a recording ends, a receiver is given up on once it has taken nothing for this long."""
+"""The seconds that a receiver has after a stop; and when a recording ends, for each event."""
+MOST_FAILURES = 5
 
 
 class Refused(Exception):
     """The receiver will never take this message."""
 
 
+class Failed(OSError):
+    """The receiver broke down over this message, and may do so every time."""
+
+
 class Receiver(Protocol):
     name: str
+    down: bool
+    """The last attempt to connect to it failed."""
 
     def deliver(self, message: bytes) -> None:
         """Return once it has arrived. Raise `OSError` if another try might work, and else `Refused`."""
@@ -50,7 +57,7 @@ class Outbox(EventSink):
     def close(self) -> None:
         with self._changed:
             seen, since = self.delivered, monotonic()
-            while self._unsettled() and not self._stop.overdue and monotonic() - since < LAST_WAIT:
+            while self._unsettled() and not self._out_of_time() and monotonic() - since < LAST_WAIT:
                 self._changed.wait(0.02)
                 if self.delivered != seen:
                     seen, since = self.delivered, monotonic()
@@ -59,6 +66,9 @@ class Outbox(EventSink):
         self._receiver.close()
         if lost := self.posted - self.delivered:
             log.warning("%d of %d events did not reach %s.", lost, self.posted, self._receiver.name)
+
+    def _out_of_time(self) -> bool:
+        return self._stop.overdue if self._receiver.down else self._stop.older_than(LAST_WAIT)
 
     def _unsettled(self) -> int:
         return self.posted - self.delivered - self.dropped
@@ -89,7 +99,7 @@ class Outbox(EventSink):
                 self._changed.notify_all()
 
     def _send(self, message: bytes) -> bool:
-        wait = FIRST_WAIT
+        wait, failures = FIRST_WAIT, 0
         while not self._closed:
             try:
                 self._receiver.deliver(message)
@@ -97,6 +107,12 @@ class Outbox(EventSink):
                 self._complain(f"{self._receiver.name} refused an event ({error}): check its address.")
                 return False
             except OSError as error:
+                failures += isinstance(error, Failed)
+                if failures >= MOST_FAILURES and self._waiting:
+                    self._complain(
+                        f"{self._receiver.name} keeps failing on an event ({error}): it is dropped."
+                    )
+                    return False
                 self._complain(f"Cannot reach {self._receiver.name} ({error}); events wait for it.")
                 with self._changed:
                     self._changed.wait_for(lambda: self._closed, wait)

@@ -18,6 +18,7 @@ from rtrecog.errors import UserError
 from rtrecog.results import FrameResult
 from rtrecog.sinks.sink import EventSink, Sink
 from rtrecog.sources.frame import Frame
+from rtrecog.status import Status
 
 log = logging.getLogger(__name__)
 
@@ -28,6 +29,9 @@ LARGEST_SIDE = 3840
 ENCODING = {"preset": "veryfast", "tune": "zerolatency", "crf": "22", "g": "60"}
 FRAGMENTS = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 """A fragmented file closes at once however long it is, and plays up to a power cut."""
+
+
+Moment = tuple[Frame, FrameResult, Status | None]
 
 
 def check_format(path: Path) -> None:
@@ -55,11 +59,12 @@ class Recording(Sink):
         check_format(path)
         path.parent.mkdir(parents=True, exist_ok=True)
         # What a camera saw cannot be made again, and a service restarts with the same command.
-        self._path, self._pen, self._live = unused(path) if live else path, pen, live
-        if self._path != path:
-            log.warning("%s exists; recording to %s.", path, self._path)
-        self._file = self._path.open("wb")
-        self._queue: Queue[tuple[Frame, FrameResult] | None] = Queue(4)
+        self.path, self._pen, self._live = unused(path) if live else path, pen, live
+        if self.path != path:
+            log.warning("%s exists; recording to %s.", path, self.path)
+        self._file = self.path.open("wb")
+        self._queue: Queue[Moment | None] = Queue(4)
+        self._status: Status | None = None
         self._dropped, self._error = 0, ""
         self._encoder = Thread(target=self._work, name="encoder", daemon=True)
         self._encoder.start()
@@ -67,20 +72,23 @@ class Recording(Sink):
     def write(self, frame: Frame, result: FrameResult) -> None:
         self._raise_any_error()
         try:
-            self._queue.put((frame, result), block=not self._live)
+            self._queue.put((frame, result, self._status), block=not self._live)
         except Full:
             self._dropped += 1
+
+    def note(self, status: Status) -> None:
+        self._status = status
 
     def close(self) -> None:
         self._queue.put(None)
         self._encoder.join()
         if self._dropped:
-            log.warning("The encoder could not keep up: %s lacks %d frames.", self._path, self._dropped)
+            log.warning("The encoder could not keep up: %s lacks %d frames.", self.path, self._dropped)
         self._raise_any_error()
 
     def _raise_any_error(self) -> None:
         if self._error:
-            raise UserError(f"Cannot record to {self._path}: {self._error}. Check the free space there.")
+            raise OSError(self._error)
 
     def _work(self) -> None:
         items = iter(self._queue.get, None)
@@ -92,20 +100,20 @@ class Recording(Sink):
             for _ in items:  # The station may be waiting for room in the queue.
                 pass
 
-    def _encode(self, items: Iterator[tuple[Frame, FrameResult]]) -> None:
+    def _encode(self, items: Iterator[Moment]) -> None:
         import av  # Slow to import, and OpenCV's windows hang unless cv2 comes first.
 
-        with av.open(self._file, "w", FORMATS[self._path.suffix.lower()], FRAGMENTS) as container:
+        with av.open(self._file, "w", FORMATS[self.path.suffix.lower()], FRAGMENTS) as container:
             container.metadata.update({} if self._live else {"comment": REPLAY_MARK})
             stream = container.add_stream("libx264", 30, ENCODING)
             assert isinstance(stream, av.VideoStream)
             stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", TICK, TICK
             start, stamp = None, 0
-            for frame, result in items:
+            for frame, result, status in items:
                 if start is None:
                     start, stamp = frame.time, -90
                     stream.width, stream.height = _even_size(frame.image)
-                picture = self._fitted(frame.image, result, stream.width, stream.height)
+                picture = self._fitted(frame.image, result, status, stream.width, stream.height)
                 planes: Image = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
                 encoded = av.VideoFrame.from_ndarray(planes, "yuv420p")
                 stamp = max(stamp + 90, round((frame.time - start) / TICK))  # Times may repeat; stamps not.
@@ -114,10 +122,12 @@ class Recording(Sink):
             if start is not None:
                 container.mux(stream.encode())
 
-    def _fitted(self, image: Image, result: FrameResult, width: int, height: int) -> Image:
+    def _fitted(
+        self, image: Image, result: FrameResult, status: Status | None, width: int, height: int
+    ) -> Image:
         """A camera can come back with another size, and a video has only one."""
         scale = min(1.0, width / image.shape[1], height / image.shape[0])
-        picture = annotate(image, result, self._pen, scale)
+        picture = annotate(image, result, self._pen, scale, status=status)
         if picture.shape[:2] == (height, width):
             return picture
         canvas = blank(width, height, (0, 0, 0))
@@ -137,9 +147,18 @@ class Snapshots(EventSink):
     def __init__(self, folder: Path, pen: Pen) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self._folder, self._pen = folder, pen
+        self._status: Status | None = None
+
+    def note(self, status: Status) -> None:
+        self._status = status
 
     def write(self, frame: Frame, result: FrameResult) -> None:
         for event in result.events:
             name = re.sub(r"[^\w-]+", "_", event.label or "unknown")[:40]
             path = unused(self._folder / f"{event.frame:08}-{event.id}-{event.event}-{name}.jpg")
-            path.write_bytes(cv2.imencode(".jpg", annotate(frame.image, result, self._pen))[1].tobytes())
+            picture = annotate(frame.image, result, self._pen, status=self._status)
+            try:
+                path.write_bytes(cv2.imencode(".jpg", picture)[1].tobytes())
+            except OSError:
+                path.unlink(missing_ok=True)
+                raise

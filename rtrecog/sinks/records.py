@@ -5,36 +5,20 @@ import io
 import json
 import re
 from collections.abc import Callable, Iterable
+from contextlib import closing
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import chain
-from pathlib import Path
 from typing import Any, NamedTuple
 
+from rtrecog.boxes import Box
 from rtrecog.results import FrameResult
 from rtrecog.sinks.lines import Lines
 from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
+from rtrecog.sources.source import Source
 
 Record = dict[str, Any]
 
-OBJECT_COLUMNS = (
-    "frame",
-    "time",
-    "id",
-    "x",
-    "y",
-    "width",
-    "height",
-    "state",
-    "label",
-    "best",
-    "score",
-    "angle",
-)
-EVENT_COLUMNS = ("event", "frame", "time", "id", "label")
-
-_JSON_STARTS = '{"frame": ', '{"event": '
 _NOT_TEXT = re.compile(r"\s*[=+\-@]|['\t\r]|[\d\s.,:/%$()eE+-]*\d[\d\s.,:/%$()+-]*$|(?i:true|false)$")
 
 
@@ -44,6 +28,10 @@ class Origin:
 
     name: str | None = None
     live: bool = False
+
+    @classmethod
+    def of(cls, source: Source) -> "Origin":
+        return cls(source.name if source.live else None, source.live)
 
     def fields(self) -> Record:
         # A camera's `time` starts again with every run, so its records also get the time of day.
@@ -57,7 +45,7 @@ def frame_records(result: FrameResult) -> list[Record]:
 
 def object_records(result: FrameResult) -> list[Record]:
     when = {"frame": result.frame, "time": round(result.time, 3)}
-    return [when | sighting.to_json() | sighting.box._asdict() for sighting in result.objects]
+    return [when | sighting.to_json() for sighting in result.objects]
 
 
 def event_records(result: FrameResult) -> list[Record]:
@@ -69,57 +57,60 @@ class Table(NamedTuple):
 
     records: Callable[[FrameResult], list[Record]]
     columns: tuple[str, ...] = ()
+    later: tuple[str, ...] = ()
+    """These follow `source` and `clock`, so that no reader finds a column moved."""
 
-    def header(self, origin: Origin) -> str:
-        return _csv_line([*self.columns, *origin.fields()]) if self.columns else ""
+    def columns_for(self, origin: Origin) -> tuple[str, ...]:
+        return (*self.columns, *origin.fields(), *self.later) if self.columns else ()
 
-    def text(self, result: FrameResult, origin: Origin) -> str:
-        return "".join([self._line(record, origin.fields()) for record in self.records(result)])
 
-    def _line(self, record: Record, extra: Record) -> str:
-        if self.columns:
-            return _csv_line([*(record[column] for column in self.columns), *extra.values()])
-        return json.dumps(record | extra) + "\n"
+OBJECT_TABLE = Table(
+    object_records,
+    ("frame", "time", "id", *Box._fields, "state", "label", "best", "score", "angle"),
+    ("track",),
+)
+EVENT_TABLE = Table(
+    event_records,
+    ("event", "frame", "time", "id", "label"),
+    ("track", "score", *Box._fields, "duration", "zone", "line", "direction"),
+)
 
 
 class RecordWriter(Sink):
-    def __init__(self, lines: Lines, table: Table, origin: Origin) -> None:
-        self._lines, self._table, self._origin = lines, table, origin
-        if lines.fresh:
-            lines.write(table.header(origin))
+    """Writes CSV if there are `columns`. The `opening` goes out with the first text that can be written."""
+
+    def __init__(
+        self, lines: Lines, table: Table, origin: Origin, columns: tuple[str, ...], opening: str
+    ) -> None:
+        self._lines, self._records, self._origin = lines, table.records, origin
+        self._columns, self._opening = columns, opening
 
     def write(self, frame: Frame, result: FrameResult) -> None:
-        self._lines.write(self._table.text(result, self._origin))
+        self._put("".join([self._line(record | self._origin.fields()) for record in self._records(result)]))
 
     def finish(self, frame: Frame, result: FrameResult) -> None:
-        if self._table.records is event_records:
+        if self._records is event_records:
             self.write(frame, result)
 
     def idle(self) -> None:
-        self._lines.write("")
+        self._put("")
 
     def close(self) -> None:
-        self._lines.close()
+        with closing(self._lines):
+            self._put("")
+
+    def _line(self, record: Record) -> str:
+        if not self._columns:
+            return json.dumps(record) + "\n"
+        record.update(zip(Box._fields, record["box"], strict=True))
+        return csv_line(map(record.get, self._columns))
+
+    def _put(self, text: str) -> None:
+        self._lines.write(self._opening + text)
+        self._opening = ""
 
 
-def is_from_replay(path: Path) -> bool:
-    """Whether a file holds nothing but a replay's records. A camera's have a clock, so one cell more."""
-    with path.open(encoding="utf-8-sig", errors="replace", newline="") as file:
-        first = file.readline(10_000_000)
-        if not first or first.startswith(_JSON_STARTS):
-            return all(
-                line.startswith(_JSON_STARTS) and '"clock": ' not in line
-                for line in chain([first], file)
-                if line
-            )
-        header = tuple(first.rstrip().split(","))
-        ours = header in [
-            (*own, *extra) for own in (OBJECT_COLUMNS, EVENT_COLUMNS) for extra in ((), ("source",))
-        ]
-        return ours and all(len(row) == len(header) for row in csv.reader(file))
-
-
-def _csv_line(cells: Iterable[object]) -> str:
+def csv_line(cells: Iterable[object]) -> str:
     line = io.StringIO()
     csv.writer(line).writerow(map(_as_text, cells))
     return line.getvalue()

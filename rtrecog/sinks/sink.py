@@ -6,6 +6,7 @@ from typing import Self
 
 from rtrecog.results import FrameResult
 from rtrecog.sources.frame import Frame
+from rtrecog.status import Status
 
 GRACE_SECONDS = 0.4
 
@@ -17,7 +18,10 @@ class Sink(ABC):
     def write(self, frame: Frame, result: FrameResult) -> None: ...
 
     def finish(self, frame: Frame, result: FrameResult) -> None:  # noqa: B027
-        """The last frame again, with only the `left` events of the objects that were still in view."""
+        """The last frame again, with only the events that end the visits: the source has ended, or died."""
+
+    def note(self, status: Status) -> None:  # noqa: B027
+        """Called at the start, and whenever the status has changed, ahead of the frame that changed it."""
 
     def idle(self) -> None:  # noqa: B027
         """Called ten times a second while no frame comes."""
@@ -55,5 +59,9 @@ class Stop:
 
     @property
     def overdue(self) -> bool:
-        """The time for last deliveries is up. All sinks share it, so their waits do not add up."""
-        return self._since is not None and monotonic() - self._since > GRACE_SECONDS
+        """The time for a reader that is stuck is up."""
+        return self.older_than(GRACE_SECONDS)
+
+    def older_than(self, seconds: float) -> bool:
+        """All sinks count from the request, so their waits do not add up."""
+        return self._since is not None and monotonic() - self._since > seconds

@@ -7,12 +7,11 @@ from http.client import HTTPConnection, HTTPException, HTTPSConnection
 from string import punctuation
 from urllib.parse import quote
 
-from rtrecog.sinks.outbox import Refused
+from rtrecog.sinks.outbox import Failed, Refused
 from rtrecog.sources.addresses import parse_address
 
 TIMEOUT = 10.0
 TRY_AGAIN = {HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS, 502, 503, 504}
-"""A plain 500 is not here: an event that crashes the receiver would hold up all the others."""
 
 
 class Webhook:
@@ -21,13 +20,20 @@ class Webhook:
     def __init__(self, address: str) -> None:
         self._address = parse_address(address, ("http", "https"), "webhook")
         self.name = f"the webhook at {self._address.server}"
+        self.down = False
         self._headers = {"Content-Type": "application/json"}
         if self._address.user is not None:
             secret = f"{self._address.user}:{self._address.password}".encode()
             self._headers["Authorization"] = f"Basic {b64encode(secret).decode()}"
 
     def deliver(self, message: bytes) -> None:
-        status = self._post(message)
+        try:
+            status, self.down = self._post(message), False
+        except OSError:
+            self.down = True
+            raise
+        if status == HTTPStatus.INTERNAL_SERVER_ERROR:
+            raise Failed(f"HTTP status {status}")
         if not HTTPStatus.OK <= status < HTTPStatus.MULTIPLE_CHOICES:
             raise (OSError if status in TRY_AGAIN else Refused)(f"HTTP status {status}")
 

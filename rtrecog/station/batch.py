@@ -18,6 +18,7 @@ from rtrecog.sources.frame import Frame
 from rtrecog.sources.opening import open_recording
 from rtrecog.sources.recorded import Playback
 from rtrecog.station.loop import PATIENCE, Station
+from rtrecog.status import Status
 
 NO_PICTURE = np.zeros((0, 0, 3), np.uint8)
 AHEAD = 4
@@ -43,6 +44,7 @@ class Report(Sink):
     name: str
     results: list[FrameResult] = field(default_factory=list)
     closing: FrameResult | None = None
+    status: Status | None = None
     warnings: list[str] = field(default_factory=list)
     error: str | None = None
 
@@ -52,6 +54,9 @@ class Report(Sink):
 
     def finish(self, frame: Frame, result: FrameResult) -> None:
         self.closing = result
+
+    def note(self, status: Status) -> None:
+        self.status = status
 
     def pass_on(self, sinks: Sequence[Sink]) -> None:
         """Give sinks that need no picture what they would have got from the station."""
@@ -68,7 +73,8 @@ def replay(job: Job) -> Report:
     try:
         playback = Playback(job.start, job.end, report.warnings.append)
         with open_recording(job.path, job.settings.camera, playback) as source:
-            Station(source, Recognizer(job.model, job.settings.recognition), [report]).run()
+            recognizer = Recognizer(job.model, job.settings.recognition)
+            Station(source, recognizer, [report], settings=job.settings).run()
     except (UserError, OSError) as error:
         report.error = str(error)
     return report

@@ -15,6 +15,7 @@ from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
 from rtrecog.station.loop import Station
 from rtrecog.station.teaching import NAMING_KEYS, Teacher
+from rtrecog.status import Status
 
 REDRAW_SECONDS = 1 / 70
 KEY_SECONDS = 0.05
@@ -32,6 +33,7 @@ class Viewer(Sink):
         self._station, self._source, self._pen = station, station.source, pen
         self._window = Window(f"rtrecog: {Path(self._source.name).name or self._source.name}")
         self._shown = Frame(blank(*SMALLEST), 0, 0.0), FrameResult(0, 0.0)
+        self._noted: Status | None = None
         self._arrivals: deque[float] = deque(maxlen=30)
         self._paused = self._stepping = False
         self._drawn = 0.0
@@ -48,6 +50,12 @@ class Viewer(Sink):
             self._shown, self._stepping = (frame, result), False
         if self._paused or monotonic() - self._drawn > REDRAW_SECONDS:
             self._draw()
+
+    def finish(self, frame: Frame, result: FrameResult) -> None:
+        self._shown = frame, result
+
+    def note(self, status: Status) -> None:
+        self._noted = status
 
     def idle(self) -> None:
         self._draw()
@@ -81,7 +89,7 @@ class Viewer(Sink):
         if self._teacher and self._teacher.lesson and not self._lost():
             return self._teacher.lesson.drawn(frame.image, self._pen, self._window, mirrored)
         self._window.pointed()  # A click from before a capture must not count in it.
-        picture = annotate(frame.image, result, self._pen, preview_scale(frame.image), mirrored)
+        picture = annotate(frame.image, result, self._pen, preview_scale(frame.image), mirrored, self._noted)
         if banner := self._banner():
             self._pen.banner(picture, banner[0], ink=banner[1], top=True)
         return dashboard(picture, result, self._pen, self._status(frame), self._keys())
@@ -117,7 +125,6 @@ class Viewer(Sink):
             self._command(key.lower())
 
     def _command(self, key: str) -> None:
-        recognizer = self._station.recognizer
         match key:
             case "q" | "escape":
                 self._station.stop()
@@ -126,8 +133,8 @@ class Viewer(Sink):
                 self._arrivals = deque([monotonic()], maxlen=self._arrivals.maxlen)
             case "n":
                 self._paused = self._stepping = True
-            case "b" if recognizer:
-                recognizer.relearn_background()
+            case "b":
+                self._station.recognizer.relearn_background()
             case "e" if self._teacher:
                 self._paused = False
                 self._teacher.begin()

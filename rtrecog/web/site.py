@@ -16,7 +16,6 @@ from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import Stop
 from rtrecog.sources.recorded import Playback
 from rtrecog.station.loop import Station
-from rtrecog.station.model_file import ModelFile
 from rtrecog.station.opening import open_station
 from rtrecog.storage.locations import Locations
 from rtrecog.storage.objects import StoredObject
@@ -81,8 +80,8 @@ class Site:
 def open_site(spec: str, places: Locations, settings: Settings, stop: Stop) -> Iterator[Site]:
     gallery = Gallery(places.gallery, settings, model=places.model)
     gallery.catch_up()
-    _ = gallery.describer  # Missing weights fail now, not at the first capture.
-    with open_station(spec, ModelFile(places.model), settings, stop, Playback(), looped=True) as station:
+    describer = gallery.describer  # Missing weights fail now, not at the first capture.
+    with open_station(spec, places, settings, stop, Playback(), looped=True, describer=describer) as station:
         yield Site(station, gallery, settings)
 
 

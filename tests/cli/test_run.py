@@ -3,11 +3,13 @@ import signal
 import subprocess
 import sys
 from itertools import groupby
+from pathlib import Path
 
 import av
 import cv2
 import pytest
 
+from rtrecog.demo.render import Bench, Pose
 from tests.rigs.processes import RTRECOG, Watched, free_port, until
 from tests.station.bench import teach, visits
 from tests.station.scripted import write_video
@@ -55,6 +57,36 @@ def test_every_output_at_once(run, home, tmp_path):
     assert len(list((tmp_path / "shots").iterdir())) == 4
     with av.open(tmp_path / "a.mp4") as video:
         assert len(list(video.decode(video=0))) == 150
+
+
+def test_a_line_and_a_zone_count_what_rides_past(run, tmp_path):
+    bench = Bench(480, 240)
+    rides = [
+        bench.frame(Pose(name, 7, 0.2 + step / 75, size=0.5)) for name in ("mug", "can") for step in range(45)
+    ]
+    gap = [bench.frame()] * 75
+    write_video(tmp_path / "belt.mp4", [*gap[:30], *rides[:45], *gap, *reversed(rides[45:])])
+    places = "counting:\n  lines:\n    gate: [240, 0, 240, 240]\n  zones:\n    far end: [330, 0, 150, 240]\n"
+    (tmp_path / "belt.yaml").write_text(places)
+    outcome = run("belt.mp4", "--config", "belt.yaml", "--events", "-")
+    crossings = [(e["label"], e["line"], e["direction"]) for e in outcome.records if e["event"] == "crossed"]
+    assert crossings == [("mug", "gate", "forward"), ("can", "gate", "backward")]
+    totals = (
+        "Entered far end: 1 × can, 1 × mug\nCrossed gate forward: 1 × mug\nCrossed gate backward: 1 × can\n"
+    )
+    assert outcome.err.endswith(totals)
+    assert run("belt.mp4", "belt.mp4", "--config", "belt.yaml", "--workers", 1).err.count(totals) == 2
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    ("option", "name"), [("--jsonl", "a.jsonl"), ("--csv", "a.csv"), ("--record", "a.mp4")]
+)
+def test_a_full_disk_under_one_output_is_named_and_the_others_go_on(run, home, tmp_path, option, name):
+    (tmp_path / name).symlink_to("/dev/full")
+    outcome = run(home / "both.mp4", option, name, "--events", "-", fails=True)
+    assert [(event["event"], event["label"]) for event in outcome.records] == EVENTS
+    assert f"Error: {name} is incomplete (No space left" in outcome.err and "150 frames" in outcome.err
 
 
 def test_a_stretch_of_a_folder_of_pictures(run, tmp_path):

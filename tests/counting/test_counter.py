@@ -95,6 +95,14 @@ def test_a_stranger_that_gets_a_name_is_one_thing():
         }
 
 
+def test_totals_follow_a_rename_also_for_what_is_in_view():
+    play(counter := Counter(GATE), "+mug", 100, 500, "-mug", track=2)
+    play(counter, "+mug", 100, 500)
+    counter.rename({"mug": "cup"})
+    play(counter, "-mug", "+cup")
+    assert counter.totals()["visits"] == {"cup": 2} and crossings(counter) == ({"cup": 2}, {})
+
+
 def test_after_a_reset_nothing_in_view_is_counted_again():
     play(counter := Counter(GATE), "+", 100, 500)
     counter.reset()

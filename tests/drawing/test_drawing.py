@@ -10,10 +10,10 @@ import pytest
 from rtrecog.boxes import Box
 from rtrecog.drawing.dashboard import dashboard, preview_scale
 from rtrecog.drawing.overlay import annotate
-from rtrecog.drawing.pen import AMBER, GREEN, Pen, blank
+from rtrecog.drawing.pen import AMBER, GREEN, VIOLET, Pen, blank
 from rtrecog.errors import UserError
 from rtrecog.results import FrameResult
-from tests.station.scripted import BOX, picture, sighting
+from tests.station.scripted import BOX, picture, sighting, status
 
 
 def seeing(*objects, searching=False):
@@ -91,3 +91,21 @@ def test_one_thread_at_a_time_uses_the_font(monkeypatch):
     with ThreadPoolExecutor(4) as threads:
         list(threads.map(lambda pen: pen.banner(blank(99, 99), "mug"), [Pen() for _ in range(8)]))
     assert set(overlaps) == {0}
+
+
+@pytest.mark.parametrize("mirrored", [False, True])
+def test_places_are_drawn_where_they_are_and_the_arrow_points_forward(mirrored):
+    places = status(
+        ignored=((10, 10, 30, 30),), zones={"z": (50, 20, 60, 200)}, lines={"l": (200, 0, 200, 900)}
+    )
+    drawn = annotate(picture(90), seeing(), Pen(), mirrored=mirrored, status=places)
+    drawn = drawn[:, ::-1] if mirrored else drawn
+    assert tuple(drawn[100, 50]) == tuple(drawn[100, 200]) == VIOLET and drawn[14, 25, 0] < 50
+    assert (drawn[170:200, 205:230] != 90).any() and (drawn[170:200, 170:195] == 90).all()
+
+
+def test_totals_are_drawn_and_places_outside_the_picture_are_not():
+    outside = {"ignored": ((900, 0, 9, 9),), "zones": {"z": (0, 900, 9, 9)}, "lines": {"l": (900, 0, 900, 9)}}
+    assert (annotate(picture(90), seeing(), Pen(), status=status(**outside)) == 90).all()
+    many = status(counts={"visits": {f"object {n}": n for n in range(1000)}})
+    assert annotate(picture(90), seeing(), Pen(), status=many)[:20].max() > 200

@@ -1,4 +1,5 @@
 import json
+import time
 from base64 import b64decode
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler
@@ -18,7 +19,7 @@ from tests.station.scripted import moment
 
 
 @contextmanager
-def hook(answer, backlog=100):
+def hook(answer, backlog=100, stop=None):
     """An outbox for a real server, which answers `answer(n)` to its nth request; and those requests."""
     requests = []
 
@@ -32,7 +33,7 @@ def hook(answer, backlog=100):
 
     with web_server(Receiver) as host:
         webhook = Webhook(f"http://me:hunter%402@{host}/sécret hook?a=1")
-        with Outbox(webhook, Origin("till"), backlog, Stop()) as outbox:
+        with Outbox(webhook, Origin("till"), backlog, stop or Stop()) as outbox:
             yield outbox, requests
 
 
@@ -47,7 +48,8 @@ def test_a_webhook_gets_each_event_in_order_with_its_login():
 
 
 @pytest.mark.parametrize(
-    ("status", "frames", "lost"), [(503, [1, 1, 2], 0), (404, [1, 2], 1), (302, [1, 2], 1)]
+    ("status", "frames", "lost"),
+    [(503, [1, 1, 2], 0), (500, [1, 1, 2], 0), (404, [1, 2], 1), (302, [1, 2], 1)],
 )
 def test_only_a_passing_failure_is_tried_again(status, frames, lost, caplog):
     with hook(lambda n: status if n == 1 else 200) as (outbox, requests):
@@ -56,6 +58,21 @@ def test_only_a_passing_failure_is_tried_again(status, frames, lost, caplog):
     assert [request["frame"] for request in requests] == frames
     assert outbox.dropped == lost and str(status) in caplog.text
     assert "hunter" not in caplog.text and "cret" not in caplog.text
+
+
+def test_an_event_that_always_breaks_the_receiver_does_not_hold_up_the_rest(monkeypatch, caplog):
+    monkeypatch.setattr("rtrecog.sinks.outbox.FIRST_WAIT", 0.01)
+    with hook(lambda _: 500 if requests[-1]["frame"] == 1 else 200) as (outbox, requests):
+        outbox.write(*moment(1, "appeared"))
+        outbox.write(*moment(2, "left"))
+    assert outbox.delivered == 1 and requests[-1]["frame"] == 2 and "it is dropped" in caplog.text
+
+
+def test_a_slow_but_healthy_receiver_gets_its_last_events_after_a_stop():
+    with hook(lambda _: time.sleep(0.3) or 200, stop=(stop := Stop())) as (outbox, _):
+        stop.request()
+        outbox.finish(*moment(1, "left", "left", "left"))
+    assert outbox.delivered == 3
 
 
 def test_a_stuck_receiver_holds_nothing_up_and_the_oldest_events_are_dropped(caplog):

@@ -5,7 +5,6 @@ import cv2
 import pytest
 
 from rtrecog.drawing.pen import Pen
-from rtrecog.errors import UserError
 from rtrecog.sinks.recording import Recording, Snapshots
 from tests.station.scripted import moment, sighting
 
@@ -45,7 +44,7 @@ def test_a_cameras_earlier_recording_is_kept(tmp_path):
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
 def test_a_full_disk_is_reported(tmp_path):
     (tmp_path / "out.mp4").symlink_to("/dev/full")
-    with pytest.raises(UserError, match="No space left"):
+    with pytest.raises(OSError, match="No space left"):
         record(tmp_path / "out.mp4", map(moment, range(200)))
 
 

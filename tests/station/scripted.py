@@ -6,10 +6,14 @@ import av
 import numpy as np
 
 from rtrecog.boxes import Box
+from rtrecog.counting.counter import Counter
 from rtrecog.results import Event, FrameResult, Match, Sighting
+from rtrecog.settings import RecognitionSettings
+from rtrecog.settings.counting import CountingSettings
 from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.source import Source
+from rtrecog.status import Status
 
 BOX = Box(40, 60, 100, 120)
 
@@ -30,6 +34,13 @@ def moment(number=0, *events, name="mug", objects=(), time=None, size=(320, 240)
     time = number / 30 if time is None else time
     happened = tuple(Event(event, number, time, 1, name) for event in events)
     return Frame(picture(90, size), number, time), FrameResult(number, time, tuple(objects), happened)
+
+
+def status(objects=(), available=True, ignored=(), counts=None, **places):
+    """Each of `objects` is an id and a name, such as "1 mug"."""
+    counter = Counter(CountingSettings(**places))
+    ids = dict(reversed(pair.split(" ", 1)) for pair in objects)
+    return Status(available, ids, counter.settings, ignored, counter.totals() | (counts or {}))
 
 
 def write_video(path, frames):
@@ -61,6 +72,8 @@ class Script(Source):
 class BrightIsMug:
     """Sees a mug in every bright frame."""
 
+    settings = RecognitionSettings()
+
     def __init__(self):
         self.frames, self.visits, self.seen, self.relearnt = 0, 0, False, 0
 
@@ -68,9 +81,13 @@ class BrightIsMug:
         seen, events = bool(image[0, 0, 0] > 100), ()
         if seen != self.seen:
             self.visits += seen
-            events = (Event("appeared" if seen else "left", self.frames, time, self.visits, "mug"),)
+            events = (
+                Event("appeared" if seen else "left", self.frames, time, self.visits, "mug", self.visits),
+            )
         self.seen, self.time, self.frames = seen, time, self.frames + 1
-        return FrameResult(self.frames - 1, time, (sighting(id=self.visits),) if seen else (), events)
+        return FrameResult(
+            self.frames - 1, time, (sighting(id=self.visits, track=self.visits),) if seen else (), events
+        )
 
     def finish(self):
         return self.update(picture(), self.time).events if self.seen else ()
@@ -81,7 +98,7 @@ class BrightIsMug:
 
 class Collector(Sink):
     def __init__(self):
-        self.results, self.events, self.idled = [], [], 0
+        self.results, self.events, self.statuses, self.idled = [], [], [], 0
 
     def write(self, frame, result):
         self.results.append(result)
@@ -89,6 +106,9 @@ class Collector(Sink):
 
     def finish(self, frame, result):
         self.events += result.events
+
+    def note(self, status):
+        self.statuses.append(status)
 
     def idle(self):
         self.idled += 1

@@ -1,8 +1,10 @@
-from itertools import repeat
+import time
+from itertools import groupby, repeat
 from threading import Thread, current_thread
 
 import pytest
 
+from rtrecog.settings.loading import as_settings
 from rtrecog.sinks.sink import Sink
 from rtrecog.station.loop import Station
 from tests.station.scripted import BrightIsMug, Collector, Script
@@ -31,8 +33,23 @@ def test_results_and_events_carry_the_sources_frame_numbers():
     assert [event.frame for event in seen.events] == [91, 91]
 
 
-def test_without_a_model_results_are_empty():
-    assert [(r.frame, r.objects) for r in run(Script([255, 255]), None).results] == [(0, ()), (1, ())]
+def test_a_dead_camera_ends_its_visits_and_is_unavailable_until_it_is_back(caplog):
+    def levels():
+        yield from (255, None)
+        assert len(seen.events) == 1
+        time.sleep(0.6)
+        yield from (None, None, 255)
+
+    seen, settings = Collector(), as_settings({"camera": {"timeout": 0.5}})
+    Station(Script(levels(), live=True), BrightIsMug(), [seen], settings=settings).run()
+    assert [(e.event, e.id) for e in seen.events] == [
+        ("appeared", 1),
+        ("left", 1),
+        ("appeared", 2),
+        ("left", 2),
+    ]
+    assert [available for available, _ in groupby(s.available for s in seen.statuses)] == [True, False, True]
+    assert caplog.text.count("No picture from script") == 1
 
 
 @pytest.mark.parametrize("level", [255, None])
