@@ -25,7 +25,8 @@ class _Thing:
     """What it did outside a visit, which is told when the next one begins."""
     zones: dict[str, ZoneWatch] = field(default_factory=dict)
     lines: dict[str, LineWatch] = field(default_factory=dict)
-    box: Box | None = None
+    settled_at: Box | None = None
+    """While its box stays here, there is nothing to work out."""
 
 
 class Counter:
@@ -67,7 +68,7 @@ class Counter:
                     for thing in self._things.values():
                         del thing.deeds[deed]
             for thing in self._things.values():
-                thing.box = None
+                thing.settled_at = None
             self._publish()
 
     def rename(self, names: Mapping[str, str]) -> None:
@@ -83,20 +84,20 @@ class Counter:
 
     def update(self, result: FrameResult) -> FrameResult:
         """Count what the result shows. It comes back with the events of zones and lines among its own."""
-        if not result.events and not any(map(self._has_moved, result.objects)):
+        if not result.events and not any(map(self._needs_a_look, result.objects)):
             return result
         with self._lock:
             events = [told for event in result.events for told in self._note(event)]
-            for sighting in filter(self._has_moved, result.objects):
+            for sighting in filter(self._needs_a_look, result.objects):
                 events += self._follow(sighting, result)
             if events:
                 self._publish()
         return result if len(events) == len(result.events) else replace(result, events=tuple(events))
 
-    def _has_moved(self, sighting: Sighting) -> bool:
+    def _needs_a_look(self, sighting: Sighting) -> bool:
         thing = self._things.get(sighting.track)
         watched = self.settings.zones or self.settings.lines or (thing and (thing.zones or thing.lines))
-        return bool(watched) and (thing is None or thing.box != sighting.box)
+        return bool(watched) and (thing is None or thing.settled_at != sighting.box)
 
     def _note(self, event: Event) -> Iterator[Event]:
         thing = self._thing(event.track)
@@ -113,8 +114,7 @@ class Counter:
 
     def _follow(self, sighting: Sighting, result: FrameResult) -> Iterator[Event]:
         thing = self._thing(sighting.track)
-        thing.box = sighting.box
-        for passage in filter(None, self._passages(thing, sighting.box)):
+        for passage in filter(None, self._passages(thing, sighting.box, result.time)):
             if passage.event != "exited":
                 thing.deeds[passage] += 1
                 if thing.name is not None:
@@ -125,17 +125,21 @@ class Counter:
             else:
                 thing.untold.append(passage)
 
-    def _passages(self, thing: _Thing, box: Box) -> Iterator[Passage | None]:
+    def _passages(self, thing: _Thing, box: Box, time: float) -> Iterator[Passage | None]:
         zones, lines = self.settings.zones, self.settings.lines
         for name in sorted(thing.zones.keys() - zones.keys()):
             if thing.zones.pop(name).inside:
                 yield Passage("exited", name)
         for name, zone in zones.items():
-            yield thing.zones.setdefault(name, ZoneWatch(name)).follow(box, Box(*zone))
+            yield thing.zones.setdefault(name, ZoneWatch(name)).follow(box, time, Box(*zone))
         # A line that is moved past a thing has not been crossed by it.
         kept = {name: watch for name, watch in thing.lines.items() if watch.ends == lines.get(name)}
         thing.lines = {name: kept.get(name) or LineWatch(name, ends, box) for name, ends in lines.items()}
-        yield from (watch.follow(box) for watch in thing.lines.values())
+        yield from (watch.follow(box, time) for watch in thing.lines.values())
+        undecided = any(
+            watch.back_since is not None for watch in (*thing.zones.values(), *thing.lines.values())
+        )
+        thing.settled_at = None if undecided else box
 
     def _count_as(self, thing: _Thing, name: str) -> None:
         if thing.name is None:

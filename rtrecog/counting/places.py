@@ -7,6 +7,7 @@ from rtrecog.boxes import Box
 from rtrecog.results import Direction
 
 MARGIN = 0.25  # of a box's own size: how far its centre must be past a line, or out of a zone
+LASTING = 0.25  # seconds for which it must have gone back, since a box can leap for a frame or two
 
 
 class Passage(NamedTuple):
@@ -16,47 +17,61 @@ class Passage(NamedTuple):
     direction: Direction | None = None
 
 
-class ZoneWatch:
+class Watch:
+    def __init__(self, name: str) -> None:
+        self._name = name
+        self.back_since: float | None = None
+
+    def _lasts(self, back: bool, time: float) -> bool:
+        since = time if self.back_since is None else self.back_since
+        lasted = back and time - since >= LASTING
+        self.back_since = since if back and not lasted else None
+        return lasted
+
+
+class ZoneWatch(Watch):
     """Follows one thing in and out of one zone."""
 
     def __init__(self, name: str) -> None:
-        self._name = name
+        super().__init__(name)
         self.inside = False
 
-    def follow(self, box: Box, zone: Box) -> Passage | None:
+    def follow(self, box: Box, time: float, zone: Box) -> Passage | None:
         margin = MARGIN if self.inside else 0
         (x, y), (middle_x, middle_y) = box.centre, zone.centre
         inside = (
             abs(x - middle_x) <= zone.width / 2 + margin * box.width
             and abs(y - middle_y) <= zone.height / 2 + margin * box.height
         )
-        if inside == self.inside:
+        if not (self._lasts(not inside, time) if self.inside else inside):
             return None
         self.inside = inside
         return Passage("entered" if inside else "exited", self._name)
 
 
-class LineWatch:
+class LineWatch(Watch):
     """Follows one thing to and fro over one line, from where it is first seen."""
 
     def __init__(self, name: str, ends: tuple[int, int, int, int], box: Box) -> None:
-        self._name, self.ends = name, ends
+        super().__init__(name)
+        self.ends = ends
         self._length = hypot(ends[2] - ends[0], ends[3] - ends[1])
         self._heading = (ends[2] - ends[0]) / self._length, (ends[3] - ends[1]) / self._length
         self._along, self._ahead = self._position(box)
         self._is_ahead = self._ahead > 0
-        self._between_ends = False
+        self._between_ends = self._has_crossed = False
 
-    def follow(self, box: Box) -> Passage | None:
+    def follow(self, box: Box, time: float) -> Passage | None:
         along, ahead = self._position(box)
         if (ahead > 0) != (self._ahead > 0):
             met_at = along + (self._along - along) * ahead / (ahead - self._ahead)
             self._between_ends = 0 <= met_at <= self._length
         self._along, self._ahead = along, ahead
         breadth = abs(self._heading[1]) * box.width + abs(self._heading[0]) * box.height
-        if (ahead > 0) == self._is_ahead or abs(ahead) < MARGIN * breadth:
+        over = (ahead > 0) != self._is_ahead and abs(ahead) >= MARGIN * breadth
+        if not (self._lasts(over, time) if self._has_crossed else over):
             return None
-        self._is_ahead = ahead > 0
+        self._is_ahead, self._has_crossed = ahead > 0, True
         direction: Direction = "forward" if self._is_ahead else "backward"
         return Passage("crossed", None, self._name, direction) if self._between_ends else None
 

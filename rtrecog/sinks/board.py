@@ -104,7 +104,9 @@ class Board(EventSink):
         for group, name, id, topic in self._subjects:
             title = f"{name} zone" if group == "zones" else name or "Unknown object"
             for last in READINGS[group]:
-                yield Entity(last, f"{group}/{id}/{last}", f"{title} {last}", f"{topic}/{last}")
+                # The strangers' total falls when one gets a name, which must not pass for a restart.
+                kind = "count" if (name, last) == (STRANGERS, "total") else last
+                yield Entity(kind, f"{group}/{id}/{last}", f"{title} {last}", f"{topic}/{last}")
 
 
 def _as_level(name: str) -> str:

@@ -1,4 +1,5 @@
 import json
+from itertools import count
 
 import pytest
 
@@ -10,19 +11,21 @@ from tests.station.scripted import sighting
 
 GATE = CountingSettings(lines={"gate": (300, 100, 300, 300)})
 SHELF = CountingSettings(zones={"shelf": (300, 100, 100, 200)})
+CLOCK = count()
 
 
-def play(counter, *steps, track=1):
-    """A step is a place for a 40-pixel thing, x or (x, y), or "+name" or "-name". Gives the events."""
+def play(counter, *steps, track=1, frames=4):
+    """A step is "+name", "-name", or where a 40-pixel thing is for some `frames` of 0.1 s: x, or (x, y)."""
     events = []
     for step in steps:
         if isinstance(step, str):
             kind = "appeared" if step[0] == "+" else "left"
-            result = FrameResult(0, 0, events=(Event(kind, 0, 0, track, step[1:] or None, track),))
+            results = [FrameResult(0, 0, events=(Event(kind, 0, 0, track, step[1:] or None, track),))]
         else:
             box = Box.around(step if isinstance(step, tuple) else (step, 200), 40, 40)
-            result = FrameResult(0, 0, (sighting(id=track, track=track, box=box),))
-        events += counter.update(result).events
+            seen = (sighting(id=track, track=track, box=box),)
+            results = [FrameResult(0, next(CLOCK) / 10, seen) for _ in range(frames)]
+        events += [event for result in results for event in counter.update(result).events]
     return [" ".join(filter(None, [e.event, e.label, e.zone, e.line, e.direction])) for e in events]
 
 
@@ -68,6 +71,14 @@ def test_a_zone_counts_entries_and_not_a_tremble_on_its_edge():
     events = play(counter, "+mug", 100, *[296, 304] * 9, 350, 500, 350, "-mug")
     assert events == ["appeared mug", *["entered mug shelf", "exited mug shelf"] * 2, "left mug"]
     assert counter.totals()["zones"] == {"shelf": {"mug": 2}}
+
+
+def test_a_box_that_leaps_to_and_fro_counts_once_and_so_does_one_that_flies_past():
+    counter = Counter(CountingSettings(zones=SHELF.zones, lines=GATE.lines))
+    play(counter, "+mug", *[250, 350] * 9, frames=1)
+    play(counter, "+can", 250, 350, 450, "-can", track=2, frames=1)
+    assert crossings(counter) == ({"can": 1, "mug": 1}, {})
+    assert counter.totals()["zones"] == {"shelf": {"can": 1, "mug": 1}}
 
 
 def test_what_crosses_while_pending_counts_under_the_name_that_it_gets():
