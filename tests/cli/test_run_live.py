@@ -140,6 +140,22 @@ def test_mosquitto_hears_each_visit_once_and_then_the_last_will(model, webcam, t
     assert not process.said("hunter2")
 
 
+def test_a_dead_camera_is_offline_and_its_object_comes_back_with_it(model, webcam, tmp_path):
+    def told(availability, presence):
+        latest = heard["rtrecog/availability"][-1:] + heard["rtrecog/objects/mug/present"][-1:]
+        return latest == [availability, presence]
+
+    with mosquitto(tmp_path) as broker, subscriber(broker.port) as heard:
+        with station(model, "--mqtt", f"mqtt://127.0.0.1:{broker.port}", webcam=webcam) as process:
+            sees(process)
+            webcam.film(showing("mug"))
+            until(lambda: told("online", "ON"))
+            with webcam.fault("unplugged"):
+                until(lambda: told("offline", "OFF"))
+            until(lambda: told("online", "ON"))
+        assert json.loads(heard["rtrecog/events"][1])["event"] == "left"
+
+
 def test_recognition_resumes_after_an_rtsp_server_is_stopped_or_frozen(model, tmp_path):
     clip = write_video(tmp_path / "clip.mp4", visits("mug"))
     with mediamtx(tmp_path, clip, "hunter2") as server:
