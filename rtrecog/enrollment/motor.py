@@ -92,6 +92,8 @@ class Turntable:
                 return
             if reply.startswith(self._dialect.banner):
                 raise self._fault("reset in mid-turn, and lost its place", "Check its power supply")
+            if "unknown command" in reply and command.startswith("M211"):
+                continue  # built without software endstops, so there are none to turn off
             if reply.startswith(self._dialect.faults):
                 remedy = "Clear the fault on the board, and check the `turntable` settings"
                 raise self._fault(f"answered {line!r} to {command}", remedy)

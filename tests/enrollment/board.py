@@ -14,7 +14,8 @@ WAITS = {"grbl": "G4 P0.01", "marlin": "M400"}
 class Board:
     """`faults` maps the number of a move to what is sent in place of its end: None is an unplugging."""
 
-    def __init__(self, firmware, faults=None, banner=True, busy=0):
+    def __init__(self, firmware, faults=None, banner=True, busy=0, endstops=True):
+        self._known = ("G21", "G91", *("M211 S0", "M211 S1") * (firmware == "marlin" and endstops))
         self.position, self.received = 0.0, []
         self._firmware, self._faults, self._banner, self._busy = firmware, faults or {}, banner, busy
         self._target, self._moves, self._relative, self._running = 0.0, 0, False, True
@@ -62,7 +63,7 @@ class Board:
                 time.sleep(0.1)
             time.sleep(0.02)
             self.position = self._target
-        elif line not in ("G21", "G91") and not (self._firmware == "marlin" and line.startswith("M211")):
+        elif line not in self._known:
             return self._say(
                 "error:20\r\n" if self._firmware == "grbl" else f'echo:Unknown command: "{line}"\nok\n'
             )

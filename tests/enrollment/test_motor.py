@@ -29,6 +29,12 @@ def test_each_turn_returns_only_when_the_platter_has_stopped(firmware):
     assert ("M211 S0" in board.received) == (firmware == "marlin")
 
 
+def test_marlin_without_software_endstops_turns():
+    with Board("marlin", endstops=False) as board, connected(board, "marlin") as table:
+        table.turn(10)
+        assert board.position == 10
+
+
 def test_a_board_with_no_banner_that_stays_busy_past_the_timeout():
     with Board("marlin", banner=False, busy=18) as board, connected(board, "marlin", timeout=1.5) as table:
         table.turn(10)
