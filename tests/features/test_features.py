@@ -2,6 +2,8 @@ import json
 import os
 import subprocess
 import sys
+from functools import partial
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
 
 import cv2
@@ -17,6 +19,7 @@ from rtrecog.features.describer import load_describer
 from rtrecog.features.maps import NetworkMaps
 from rtrecog.settings.recognition import FeatureSettings
 from rtrecog.views import View
+from tests.rigs.processes import web_server
 
 
 @pytest.fixture(scope="module", params=["network", "light", "classic", "paper"])
@@ -60,15 +63,51 @@ def test_the_runtime_sends_no_telemetry():
     assert subprocess.check_output([sys.executable, "-c", code], env=environment).strip() == b"1"
 
 
+def published_weights():
+    weights.load_weights("network", None)
+    return weights._cached(weights.PUBLISHED["network"]).read_bytes()
+
+
 def test_weights_come_from_a_folder_if_their_hash_is_right(tmp_path):
     with pytest.raises(UserError, match="There is no"):
         weights.load_weights("network", tmp_path)
-    published = weights._downloaded(weights.PUBLISHED["network"].repository).read_bytes()
+    published = published_weights()
     (tmp_path / weights.FILE).write_bytes(published)
     assert weights.load_weights("network", tmp_path)["conv_stem.weight"].shape == (16, 3, 3, 3)
     (tmp_path / weights.FILE).write_bytes(published[:-1] + bytes([published[-1] ^ 1]))
     with pytest.raises(UserError, match="hash differs"):
         weights.load_weights("network", tmp_path)
+
+
+def test_a_damaged_download_is_fetched_again_at_the_pinned_revision(tmp_path, monkeypatch):
+    data, published = published_weights(), weights.PUBLISHED["network"]
+
+    class Hub(BaseHTTPRequestHandler):
+        def do_HEAD(self):
+            self.send_response(200 if published.revision in self.path else 404)
+            for header in {
+                "X-Repo-Commit": published.revision,
+                "ETag": "a",
+                "Content-Length": len(data),
+            }.items():
+                self.send_header(*header)
+            self.end_headers()
+
+        def do_GET(self):
+            self.do_HEAD()
+            self.wfile.write(data)
+
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with web_server(Hub) as host:
+        monkeypatch.setattr(
+            weights, "hf_hub_download", partial(weights.hf_hub_download, endpoint=f"http://{host}")
+        )
+        weights.load_weights("network", None)
+        for damage in "in place", "and its link deleted":
+            (link := weights._cached(published)).write_bytes(data[:-1])
+            if damage != "in place":
+                link.unlink()
+            assert "conv_stem.weight" in weights.load_weights("network", None)
 
 
 def test_offline_without_weights_names_the_choices(tmp_path, monkeypatch):
