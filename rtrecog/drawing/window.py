@@ -16,13 +16,19 @@ NAMED_KEYS = {8: "backspace", 127: "backspace", 10: "enter", 13: "enter", 27: "e
 
 
 def display_available() -> bool:
+    return why_no_window() is None
+
+
+def why_no_window() -> str | None:
     """Ask before any window call: without a display, OpenCV aborts the process."""
-    return _has_windows() and (sys.platform != "linux" or _x_server_answers())
-
-
-def _has_windows() -> bool:
-    """The headless builds of OpenCV have none."""
-    return bool(cv2.currentUIFramework()) or sys.platform == "darwin"
+    if not cv2.currentUIFramework():
+        return (
+            "This OpenCV is a headless build, so no window: uninstall opencv-python-headless and "
+            "reinstall opencv-python for one, or add --no-window."
+        )
+    if sys.platform == "linux" and not _x_server_answers():
+        return "There is no display, so no window: set DISPLAY for one, or add --no-window."
+    return None
 
 
 def _x_server_answers() -> bool:
@@ -47,8 +53,8 @@ class Window:
     """
 
     def __init__(self, title: str = "rtrecog") -> None:
-        if not display_available():
-            raise UserError("There is no display to open a window on: set DISPLAY, or add --no-window.")
+        if reason := why_no_window():
+            raise UserError(reason)
         self.closed = False
         self._title = title.encode(errors="replace").decode()
         self._size: tuple[int, ...] | None = None
@@ -93,7 +99,8 @@ class Window:
 
     def _gone(self) -> bool:
         """Checked before each picture, because `imshow` would bring a closed window back."""
-        if self._size is not None and not self.closed:
+        # On macOS it has no close button, and "not visible" means only that it is minimised.
+        if self._size is not None and not self.closed and cv2.currentUIFramework() != "COCOA":
             try:
                 self.closed = cv2.getWindowProperty(self._title, cv2.WND_PROP_VISIBLE) == 0
             except cv2.error:
