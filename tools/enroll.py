@@ -2,7 +2,7 @@
 
 import sys
 
-from rtrecog.cli.app import main
+from rtrecog.cli.program import program
 
 if __name__ == "__main__":
-    sys.exit(main(["enroll", *sys.argv[1:]]))
+    program(["enroll", *sys.argv[1:]])

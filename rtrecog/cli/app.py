@@ -1,5 +1,6 @@
 """The `rtrecog` command: picks the subcommand, and turns a user's mistake into one line."""
 
+import errno
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -7,7 +8,7 @@ from typing import Annotated, NamedTuple
 
 import typer
 
-from rtrecog.cli.console import say
+from rtrecog.cli.console import flush_error, say
 from rtrecog.errors import UserError
 
 
@@ -45,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except UserError as error:
         return _fail(str(error))
     except OSError as error:
-        return _fail(_explain(error))
+        return report(error)
     except typer.Abort:
         return _fail("Stopped.")
     except typer.TyperException as error:
@@ -87,9 +88,12 @@ def _root(
     """Teach a camera your own objects. New here? Start with `rtrecog demo`."""
 
 
-def _explain(error: OSError) -> str:
+def report(error: OSError) -> int:
+    """Say what the system refused. If the output's reader has only gone, as `head` does, say nothing."""
+    if error.errno == errno.EPIPE or (error.errno == errno.EINVAL and flush_error()):  # the latter on Windows
+        return 1
     place = f"{error.filename}: " if error.filename else ""
-    return f"{place}{error.strerror or error}. Put that right and try again."
+    return _fail(f"{place}{error.strerror or error}. Put that right and try again.")
 
 
 def _fail(message: str, status: int = 1) -> int:

@@ -16,6 +16,15 @@ def emit(record: Mapping[str, object]) -> None:
     print(json.dumps(record), flush=True)
 
 
+def flush_error() -> OSError | None:
+    """What stops standard output from being written, if anything does."""
+    try:
+        print(end="", flush=True)
+    except OSError as error:
+        return error
+    return None
+
+
 def progress(items: Iterable[T], description: str, total: float | None = None) -> Iterable[T]:
     """A bar on a terminal, which goes once the job is done; nothing in a log."""
     if not sys.stderr.isatty():
