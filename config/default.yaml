@@ -68,6 +68,10 @@ camera:
   warm_up: 1.0
   # Seconds without a new frame before a camera or a stream is opened again.
   timeout: 5.0
+  # A PEM file of the certificates to trust for https:// and rtsps://; null takes the system's.
+  ca_file: null
+  # False accepts any certificate, so the stream is encrypted but its sender is not known.
+  check_certificate: true
 
 # Where results go.
 outputs:

@@ -17,10 +17,13 @@ CLUTTER = {
     "system volume information",
 }  # fmt: skip
 """What operating systems, disks and file servers leave in folders, besides hidden files."""
+SIDECARS = (".aae", ".xmp", ".thm", ".lrv")
+"""What phones and cameras keep beside a photo or a clip: its edits, and its previews."""
 
 
 def is_wanted(file_name: str) -> bool:
-    return not file_name.startswith(".") and file_name.lower() not in CLUTTER
+    name = file_name.lower()
+    return not name.startswith(".") and name not in CLUTTER and not name.endswith(SIDECARS)
 
 
 def new_id() -> str:

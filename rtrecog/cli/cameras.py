@@ -3,12 +3,10 @@
 from rtrecog.cli.console import emit, say
 from rtrecog.cli.options import JsonOption
 from rtrecog.sources.devices import attached_cameras
-from rtrecog.sources.opening import silence_opencv
 
 
 def cameras(as_json: JsonOption = False) -> None:
     """List the cameras on this machine, each with the number to give --source."""
-    silence_opencv()
     found = attached_cameras()
     if not found:
         say("No camera found. Plug one in, or give --source a video file or an rtsp:// address.")

@@ -26,6 +26,7 @@ from rtrecog.results import FrameResult
 from rtrecog.settings import Settings
 from rtrecog.sources.pictures import is_picture
 from rtrecog.sources.sets import files_under
+from rtrecog.sources.signatures import PHOTOS
 from rtrecog.threads import in_parallel
 
 T = TypeVar("T")
@@ -66,7 +67,9 @@ def detect(
 
     def find(photo: Path) -> FrameResult:
         if photo.is_file() and not is_picture(photo):
-            raise UserError(f"{photo} is not a photo. For a clip, use `rtrecog run` or `rtrecog classify`.")
+            raise UserError(
+                f"{photo} is not a photo. Give {PHOTOS}; for a clip, use `rtrecog run` or `classify`."
+            )
         result = recognizer.detect(photo)
         if save and result.image is not None:
             save_drawing(annotate(result.image, result, pen), save / copies[photo], overwrite)

@@ -38,6 +38,7 @@ from rtrecog.settings import Settings
 from rtrecog.settings.enrollment import Firmware, Mode
 from rtrecog.settings.loading import changed
 from rtrecog.sources.opening import is_recording, open_source
+from rtrecog.sources.sets import is_clip
 from rtrecog.sources.source import Source
 from rtrecog.station.lesson import Lesson
 from rtrecog.storage.captures import SHEET
@@ -76,7 +77,9 @@ def enroll(
     name, settings = clean_name(name), settings_from(config, features, roi)
     settings = _with(settings, "enrollment", mode=mode, views=views)
     settings = _with(settings, "turntable", port=turntable, firmware=firmware)
-    part = Part(box_from(box), start, end, settings.recognition.roi)
+    # The region in the settings is the camera's, so it fits that camera's clips but nobody's photos.
+    filmed = not is_recording(source) or is_clip(Path(source))
+    part = Part(box_from(box), start, end, settings.recognition.roi if roi or filmed else None)
     if turntable and is_recording(source):
         raise UserError(f"--turntable needs a live camera, and {source} is not one. Leave one of them out.")
     objects, pen = open_gallery(gallery, model, settings, not no_train), Pen(settings.outputs.font)

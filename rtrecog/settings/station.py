@@ -24,6 +24,10 @@ class CameraSettings(Section):
     """Seconds of frames to drop after opening a webcam, while its exposure settles."""
     timeout: float = Field(default=5.0, ge=0.5, le=600)
     """Seconds without a new frame before a camera or a stream is opened again."""
+    ca_file: Path | None = None
+    """A PEM file of the certificates to trust for https:// and rtsps://; null takes the system's."""
+    check_certificate: bool = True
+    """False accepts any certificate, so the stream is encrypted but its sender is not known."""
 
 
 class OutputSettings(Section):

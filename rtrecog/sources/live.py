@@ -1,12 +1,12 @@
 """A source that keeps only its newest frame, and comes back after an unplug or a stall."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
+from contextlib import closing
 from threading import Condition, Event, Thread
 from time import monotonic
-
-import cv2
+from typing import TypeVar
 
 from rtrecog.arrays import Image
 from rtrecog.errors import UserError
@@ -17,13 +17,16 @@ log = logging.getLogger(__name__)
 
 FIRST_WAIT, LONGEST_WAIT = 0.1, 1.0
 
-Connect = Callable[[], cv2.VideoCapture]
-"""Gives an open capture, or raises a `UserError` that says why not."""
+T = TypeVar("T")
+Feed = Generator[Image, None, None]
+"""The pictures of one connection, until it fails or stalls. Closing it lets go of the camera."""
+Connect = Callable[[], Feed]
+"""Gives a new feed, or raises a `UserError` that says why not."""
 
 
-def interruptibly(connect: Connect) -> cv2.VideoCapture:
+def in_background(connect: Callable[[], T]) -> Future[T]:
     """Connect on another thread, so that Ctrl-C need not wait for a device or server that does not answer."""
-    outcome: Future[cv2.VideoCapture] = Future()
+    outcome: Future[T] = Future()
 
     def attempt() -> None:
         try:
@@ -32,7 +35,12 @@ def interruptibly(connect: Connect) -> cv2.VideoCapture:
             outcome.set_exception(error)
 
     Thread(target=attempt, name="connecting", daemon=True).start()
-    return outcome.result()
+    return outcome
+
+
+def glance(image: Image) -> bytes:
+    """Enough of a picture to tell whether it is the very same as another."""
+    return image[::16, ::16].tobytes()
 
 
 class LiveSource(Source):
@@ -41,20 +49,14 @@ class LiveSource(Source):
     live = True
 
     def __init__(
-        self,
-        name: str,
-        capture: cv2.VideoCapture,
-        connect: Connect,
-        timeout: float,
-        warm_up: float = 0.0,
-        mirrored: bool = False,
+        self, name: str, feed: Feed, connect: Connect, warm_up: float = 0.0, mirrored: bool = False
     ) -> None:
         self.name, self.mirrored = name, mirrored
-        self._connect, self._timeout, self._warm_up = connect, timeout, warm_up
+        self._connect, self._warm_up = connect, warm_up
         self._newest: Frame | Exception | None = None
         self._count, self._began = 0, 0.0
         self._arrived, self._closed = Condition(), Event()
-        self._reader = Thread(target=self._read, args=(capture,), name="camera", daemon=True)
+        self._reader = Thread(target=self._read, args=(feed,), name="camera", daemon=True)
         self._reader.start()
 
     def poll(self, patience: float) -> Iterator[Frame | None]:
@@ -70,31 +72,21 @@ class LiveSource(Source):
         self._closed.set()
         self._reader.join(JOIN_SECONDS)
 
-    def _read(self, capture: cv2.VideoCapture | None) -> None:
+    def _read(self, feed: Feed | None) -> None:
         try:
-            while capture is not None:
-                try:
-                    self._relay(capture)
-                finally:
-                    capture.release()  # Only here: releasing during another thread's read crashes.
-                capture = self._reconnect()
+            while feed is not None:
+                with closing(feed):  # Only here: closing during another thread's read crashes.
+                    self._relay(feed)
+                feed = self._reconnect()
         except Exception as error:
             self._offer(error)
 
-    def _relay(self, capture: cv2.VideoCapture) -> None:
-        """Pass frames on until the capture fails, stalls or repeats itself. It never recovers from that."""
-        opened = changed = monotonic()
-        fingerprint = None
-        while not self._closed.is_set() and (image := capture.read()[1]) is not None:
-            now, previous = monotonic(), fingerprint
-            fingerprint = capture.get(cv2.CAP_PROP_POS_MSEC), image[::32, ::32].tobytes()
-            if (
-                now - changed >= self._timeout
-            ):  # A read that timed out can still give the decoder's last frame.
+    def _relay(self, feed: Feed) -> None:
+        opened = monotonic()
+        for image in feed:
+            if self._closed.is_set():
                 return
-            if fingerprint != previous:
-                changed = now
-            if now - opened >= self._warm_up:
+            if (now := monotonic()) - opened >= self._warm_up:
                 self._publish(image, now)
 
     def _publish(self, image: Image, now: float) -> None:
@@ -108,16 +100,16 @@ class LiveSource(Source):
             self._newest = item
             self._arrived.notify()
 
-    def _reconnect(self) -> cv2.VideoCapture | None:
+    def _reconnect(self) -> Feed | None:
         if not self._closed.is_set():
             log.warning("Lost %s; trying to reconnect.", self.name)
         wait = FIRST_WAIT
         while not self._closed.wait(wait):
             try:
-                capture = self._connect()
+                feed = self._connect()
             except UserError:
                 wait = min(2 * wait, LONGEST_WAIT)
             else:
                 log.warning("Reconnected to %s.", self.name)
-                return capture
+                return feed
         return None

@@ -1,10 +1,7 @@
 """From what the user typed to a source of frames."""
 
 import math
-import os
 from pathlib import Path
-
-import cv2
 
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
@@ -12,9 +9,9 @@ from rtrecog.sources.addresses import is_address
 from rtrecog.sources.folder import open_pictures
 from rtrecog.sources.pictures import is_picture
 from rtrecog.sources.recorded import Playback
+from rtrecog.sources.signatures import picture_format
 from rtrecog.sources.source import Source
-from rtrecog.sources.stream import open_stream
-from rtrecog.sources.video import open_video
+from rtrecog.sources.video import play
 from rtrecog.sources.webcam import open_webcam
 
 FOLDER_RATE = 30.0
@@ -30,8 +27,12 @@ def open_source(
     playback = stretch(start, end)
     if is_recording(spec):
         return open_recording(Path(spec), camera, playback)
-    silence_opencv()
-    source = open_stream(spec, camera.timeout, playback) if is_address(spec) else open_webcam(spec, camera)
+    if is_address(spec):
+        from rtrecog.sources.stream import open_stream  # only now, as a webcam needs no PyAV
+
+        source = open_stream(spec, camera, playback)
+    else:
+        source = open_webcam(spec, camera)
     if source.live and playback != Playback():
         source.close()
         raise UserError(f"--start and --end are for recordings: leave them out for {source.name}.")
@@ -55,16 +56,14 @@ def is_camera(spec: str) -> bool:
 
 
 def open_recording(path: Path, camera: CameraSettings, playback: Playback) -> Source:
-    silence_opencv()
     if not path.is_file() and not path.is_dir():
         raise UserError(f"There is no file or folder {path}: give a video, a folder, a camera or an address.")
-    if path.is_dir() or (is_picture(path) and path.suffix.lower() != ".gif"):
+    if path.is_dir() or is_picture(path):
         return open_pictures(path, camera.fps or FOLDER_RATE, playback)
-    return open_video(path, playback)
+    if picture_format(path) not in (None, "JPEG"):
+        from rtrecog.sources.animation import open_animation
 
+        return open_animation(path, playback)
+    from rtrecog.sources.decoding import open_file
 
-def silence_opencv() -> None:
-    """Its messages can hold a stream's password, and every failure is reported here in plain words."""
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
-    if "OPENCV_LOG_LEVEL" not in os.environ:
-        cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)
+    return play(open_file(path), playback)

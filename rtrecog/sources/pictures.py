@@ -1,7 +1,6 @@
 """Reading photos as phones, cameras and editors save them."""
 
 import re
-import warnings
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -11,6 +10,9 @@ import numpy as np
 
 from rtrecog.arrays import Image
 from rtrecog.errors import UserError
+from rtrecog.names import is_wanted
+from rtrecog.sources.contents import is_picture
+from rtrecog.sources.signatures import picture_format
 from rtrecog.views import View
 
 if TYPE_CHECKING:
@@ -19,15 +21,9 @@ if TYPE_CHECKING:
 AnyPicture: TypeAlias = "str | PathLike[str] | Photo | Image"
 """A photo's path, a PIL image, or a uint8 array in OpenCV's order: grey, BGR or BGRA."""
 
-HEIC_SUFFIXES = {".heic", ".heif"}
-FORMATS = ("JPEG", "PNG", "WEBP", "BMP", "TIFF", "GIF", "PPM", "AVIF")
-SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".webp", ".bmp", ".tif", ".tiff", ".gif", ".ppm", ".pgm",
-            ".avif", *HEIC_SUFFIXES}  # fmt: skip
 BEHIND_TRANSPARENT = 128
 
-
-def is_picture(path: Path) -> bool:
-    return path.suffix.lower() in SUFFIXES
+__all__ = ["AnyPicture", "as_view", "is_picture", "natural_order", "pictures_in", "read_picture"]
 
 
 def natural_order(path: Path) -> tuple[list[str | int], str]:
@@ -38,28 +34,21 @@ def natural_order(path: Path) -> tuple[list[str | int], str]:
 
 def pictures_in(folder: Path) -> list[Path]:
     """The pictures directly in a folder, in natural order; hidden files do not count."""
-    files = (path for path in folder.iterdir() if is_picture(path) and not path.name.startswith("."))
-    return sorted((path for path in files if path.is_file()), key=natural_order)
+    files = (path for path in folder.iterdir() if is_wanted(path.name) and path.is_file())
+    return sorted((path for path in files if picture_format(path) or is_picture(path)), key=natural_order)
 
 
 def read_picture(path: Path, least_side: int | None = None) -> View:
-    """The picture, upright and in 8-bit BGR. Its transparency, if it has any, becomes the mask.
+    """The picture, upright and in 8-bit sRGB, as BGR. Any transparency becomes the mask.
 
     With `least_side`, a large JPEG may come back smaller, which is several times quicker.
     """
-    from PIL import Image, ImageOps  # only now, to keep it out of start-up
+    from rtrecog.sources.photo_files import opened  # only now, to keep Pillow out of start-up
 
-    formats = (*FORMATS, *_heic_format(path))
-    try:
-        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=formats) as photo:
-            if least_side:
-                photo.draft(None, (least_side, least_side))
-            view = _as_view(ImageOps.exif_transpose(photo))
-    except Image.DecompressionBombError as error:
-        raise UserError(f"{path} has more than 178 million pixels. Make it smaller.") from error
-    except (OSError, ValueError, SyntaxError, EOFError, RuntimeError) as error:
-        cause = getattr(error, "strerror", None) or "it is damaged or is not a picture"
-        raise UserError(f"Cannot read {path}: {cause}. Check the file, or leave it out.") from error
+    with opened(path) as photo:
+        if least_side:
+            photo.draft(None, (least_side, least_side))
+        view = _as_view(photo)
     if view.mask is not None and not view.mask.any():
         raise UserError(f"{path} is transparent all over. Save it again with the object opaque.")
     return view
@@ -80,33 +69,29 @@ def as_view(picture: AnyPicture) -> View:
             return _from_pixels(picture)
         found = f"{picture.dtype} {picture.shape}"
     else:
-        from PIL import Image, ImageOps
+        from PIL import Image
 
         if isinstance(picture, Image.Image):
-            return _as_view(ImageOps.exif_transpose(picture))
+            return _as_view(picture)
         found = type(picture).__name__
     raise ValueError(
         f"A picture must be a path, a PIL image, or a uint8 BGR, BGRA or grey array, not {found}."
     )
 
 
-def _heic_format(path: Path) -> tuple[str, ...]:
-    if path.suffix.lower() not in HEIC_SUFFIXES:
-        return ()
-    try:
-        from pillow_heif import register_heif_opener
-    except ImportError:
-        raise UserError(f"{path} is a HEIC photo. To read it, install rtrecog's `heic` extra.") from None
-    register_heif_opener()
-    return ("HEIF",)
-
-
 def _as_view(photo: "Photo") -> View:
+    from PIL.ImageOps import exif_transpose
+
+    from rtrecog.sources.colours import in_srgb
+
+    photo = exif_transpose(photo)
     if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
         return _from_pixels((np.asarray(photo) >> 8).astype(np.uint8))
     if not photo.has_transparency_data:
-        return View(cv2.cvtColor(np.asarray(photo.convert("RGB")), cv2.COLOR_RGB2BGR))
-    return _from_pixels(cv2.cvtColor(np.asarray(photo.convert("RGBA")), cv2.COLOR_RGBA2BGRA))
+        return View(cv2.cvtColor(np.asarray(in_srgb(photo)), cv2.COLOR_RGB2BGR))
+    photo = photo if photo.mode in ("LA", "RGBA") else photo.convert("RGBA")
+    image = cv2.cvtColor(np.asarray(in_srgb(photo)), cv2.COLOR_RGB2BGR)
+    return _from_pixels(np.dstack([image, np.asarray(photo.getchannel("A"))]))
 
 
 def _from_pixels(pixels: Image) -> View:

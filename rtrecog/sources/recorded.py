@@ -14,6 +14,7 @@ from rtrecog.sources.frame import Frame
 from rtrecog.sources.source import JOIN_SECONDS, Source
 
 READ_AHEAD = 6
+COPY_AGAIN = "check that it was copied whole."
 
 Cue = tuple[float, Callable[[], Image | None]]
 """A frame's time, and how to get its picture: frames before the start are never converted."""
@@ -33,9 +34,14 @@ class Playback(NamedTuple):
 
 class RecordedSource(Source):
     def __init__(
-        self, name: str, cues: Generator[Cue, None, None], length: int | None, playback: Playback
+        self,
+        name: str,
+        cues: Generator[Cue, None, None],
+        length: int | None,
+        playback: Playback,
+        if_empty: str = COPY_AGAIN,
     ) -> None:
-        self.name, self.length = name, length
+        self.name, self.length, self._if_empty = name, length, if_empty
         self._start, self._end = playback.start, playback.end
         self._closed = False
         # Two SimpleQueues make a bounded queue without the Python-level locking of `queue.Queue`.
@@ -91,4 +97,4 @@ class RecordedSource(Source):
             return f"ends at {reached:.2f} s: give an earlier --start."
         if reached is not None and reached >= self._end:
             return "has no frame between --start and --end: widen the stretch."
-        return "holds no frame that can be read: check that it was copied whole."
+        return f"holds no frame that can be read: {self._if_empty}"

@@ -16,6 +16,7 @@ from rtrecog.settings.station import CameraSettings
 from rtrecog.sources.opening import open_source
 from rtrecog.sources.pictures import AnyPicture, as_view, is_picture, natural_order
 from rtrecog.sources.source import Source
+from rtrecog.sources.zips import is_zip
 from rtrecog.views import View
 
 log = logging.getLogger(__name__)
@@ -56,7 +57,8 @@ def pictures_of(given: Pictures) -> Iterator[View]:
 
 
 def is_clip(part: AnyPicture) -> bool:
-    return isinstance(part, Path) and not is_picture(part)
+    """Any other file counts as one, and opening it says what is wrong."""
+    return isinstance(part, Path) and not (part.is_dir() or is_zip(part) or is_picture(part))
 
 
 def open_clip(path: Path, start: float | None = None, end: float | None = None) -> Source:

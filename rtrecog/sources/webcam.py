@@ -6,12 +6,16 @@ import math
 import os
 import sys
 from functools import partial
+from pathlib import Path
+from time import monotonic
 
 import cv2
 
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
-from rtrecog.sources.live import LiveSource, interruptibly
+from rtrecog.sources.devices import NEEDS_LIBCAMERA, needs_libcamera, silence_opencv
+from rtrecog.sources.live import Feed, LiveSource, glance, in_background
+from rtrecog.sources.permission import newly_permitted
 
 log = logging.getLogger(__name__)
 
@@ -22,30 +26,46 @@ MANUAL_EXPOSURE = 1 if LINUX else 0
 def open_webcam(device: str, settings: CameraSettings) -> LiveSource:
     """`device` is an index or a path. macOS needs this first opening to be on the main thread."""
     os.environ.setdefault("OPENCV_VIDEOIO_V4L_SELECT_TIMEOUT", str(math.ceil(settings.timeout)))
+    silence_opencv()
     connect = partial(_connect, device, settings)
-    capture = interruptibly(connect) if LINUX else connect()
-    _report_refusals(capture, settings)
-    return LiveSource(
-        f"camera {device}", capture, connect, settings.timeout, settings.warm_up, settings.mirror
-    )
+    first = partial(connect, first=True)
+    feed = in_background(first).result() if LINUX else first()
+    return LiveSource(f"camera {device}", feed, connect, settings.warm_up, settings.mirror)
 
 
-def _connect(device: str, settings: CameraSettings) -> cv2.VideoCapture:
-    capture = cv2.VideoCapture(_node(device), cv2.CAP_V4L2) if LINUX else _by_index(device)
-    if capture.isOpened():
-        _set_up(capture, settings)
+def _connect(device: str, settings: CameraSettings, first: bool = False) -> Feed:
+    capture = _open(device)
+    if first and not capture.isOpened() and newly_permitted():
+        capture = _open(device)
+    accepted = _set_up(capture, settings) if capture.isOpened() else set()
     if not capture.grab():
         capture.release()
         raise UserError(_explain(device))
-    return capture
+    if first:
+        _report_refusals(capture, settings, accepted)
+    return _feed(capture, settings.timeout)
+
+
+def _feed(capture: cv2.VideoCapture, timeout: float) -> Feed:
+    """After an unplug, reads can go on succeeding with the last frame and its time stamp."""
+    changed, last = monotonic(), None
+    try:
+        while (image := capture.read()[1]) is not None and monotonic() - changed < timeout:
+            if (seen := (capture.get(cv2.CAP_PROP_POS_MSEC), glance(image))) != last:
+                changed, last = monotonic(), seen
+            yield image
+    finally:
+        capture.release()
+
+
+def _open(device: str) -> cv2.VideoCapture:
+    if LINUX:
+        return cv2.VideoCapture(_node(device), cv2.CAP_V4L2)
+    return cv2.VideoCapture(int(device)) if device.isdecimal() else cv2.VideoCapture()
 
 
 def _node(device: str) -> str:
     return f"/dev/video{int(device)}" if device.isdecimal() else device
-
-
-def _by_index(device: str) -> cv2.VideoCapture:
-    return cv2.VideoCapture(int(device)) if device.isdecimal() else cv2.VideoCapture()
 
 
 def _requests(settings: CameraSettings) -> dict[str, tuple[int, float]]:
@@ -60,7 +80,8 @@ def _requests(settings: CameraSettings) -> dict[str, tuple[int, float]]:
     return {name: (key, values[name]) for name, key in properties.items() if values[name] is not None}
 
 
-def _set_up(capture: cv2.VideoCapture, settings: CameraSettings) -> None:
+def _set_up(capture: cv2.VideoCapture, settings: CameraSettings) -> set[str]:
+    """Gives the settings that the driver said yes to."""
     if settings.width or settings.height:
         # USB 2 carries large pictures at full rate only when they are compressed.
         capture.set(cv2.CAP_PROP_FOURCC, cv2.VideoWriter.fourcc(*"MJPG"))
@@ -68,13 +89,17 @@ def _set_up(capture: cv2.VideoCapture, settings: CameraSettings) -> None:
         capture.set(cv2.CAP_PROP_AUTO_EXPOSURE, MANUAL_EXPOSURE)
     if settings.focus is not None:
         capture.set(cv2.CAP_PROP_AUTOFOCUS, 0)
-    for key, value in _requests(settings).values():
-        capture.set(key, value)
+    return {name for name, (key, value) in _requests(settings).items() if capture.set(key, value)}
 
 
-def _report_refusals(capture: cv2.VideoCapture, settings: CameraSettings) -> None:
-    """`set` reports success even when nothing changed, so each value is read back."""
+def _report_refusals(capture: cv2.VideoCapture, settings: CameraSettings, accepted: set[str]) -> None:
+    """`set` can report success when nothing changed, so each value is read back."""
     for name, (key, wanted) in _requests(settings).items():
+        if name in ("exposure", "focus") and capture.getBackendName() == "MSMF":
+            # Media Foundation reads back a control's default, but its `set` tells the truth.
+            if name not in accepted:
+                log.warning("camera.%s is set to %g, but the camera refuses that.", name, wanted)
+            continue
         actual = capture.get(key)
         if not math.isclose(actual, wanted, rel_tol=0.005):
             outcome = "has no such control" if actual == -1 else f"uses {actual:g}"
@@ -98,6 +123,8 @@ def _explain(device: str) -> str:
                 f"There is no camera at {node}: plug one in, pick another from `rtrecog cameras`, "
                 "or give --source a video file."
             )
+    if needs_libcamera(Path(node)):
+        return f"{node} is {NEEDS_LIBCAMERA}."
     return (
         f"{node} is busy or gives no pictures: close the program that uses it (`fuser {node}` names it), "
         "or pick another from `rtrecog cameras`."

@@ -10,6 +10,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from rtrecog.errors import UserError
 from rtrecog.names import is_wanted
+from rtrecog.sources.signatures import head_of
 
 MOST_BYTES, MOST_FILES = 10 * 10**9, 100_000
 UTF8_FLAG = 0x800
@@ -19,11 +20,7 @@ CLASS_MARK = "-!-"
 
 def is_zip(path: Path) -> bool:
     """By its start, because a phone's motion photo or a clip can end like one."""
-    if not path.is_file():
-        return False
-    with suppress(OSError), path.open("rb") as file:
-        return file.read(4) in (b"PK\x03\x04", b"PK\x05\x06")
-    return False
+    return head_of(path, 4) in (b"PK\x03\x04", b"PK\x05\x06")
 
 
 @contextmanager

@@ -48,7 +48,8 @@ def test_a_tree_as_people_have_it(cli, tree, caplog):
     write_clip(tree / "soda can" / "turn.MP4", empty(1) + turning("can", range(0, 420, 12)), FPS)
     (tree / "nothing").mkdir()
     (tree / "mug" / "loop").symlink_to(tree / "mug")
-    for junk in ".DS_Store", "mug/Thumbs.db", "mug/._0.png", "mug/notes.txt", "mug/broken.jpg", "loose.png":
+    clutter = ".DS_Store", "mug/Thumbs.db", "mug/._0.png", "mug/0.AAE"
+    for junk in *clutter, "mug/notes.txt", "mug/broken.jpg", "loose.png":
         (tree / junk).write_text("junk")
     said = cli("import", tree, *CLASSIC).err.splitlines() + caplog.messages
     skipped = [line for line in said if line.startswith("Skipped")]
@@ -140,6 +141,25 @@ def test_enroll_takes_a_stretch_and_a_region_of_a_clip(cli):
     assert [scene.shape for scene in stored.scenes()] == [(210, 200, 3)]
     assert all(box[3] > 1.3 * box[2] for box in (cv2.boundingRect(view.mask) for view in stored.views()))
     assert cv2.imread(stored.folder / "contact-sheet.jpg") is not None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["import", "tree"],
+        ["enroll", "mug", "--source", "tree/mug"],
+        ["enroll", "mug", "--source", "tree/mug/0.png"],
+    ],
+)
+def test_a_cameras_region_does_not_crop_photos(cli, command):
+    Path("tree/mug").mkdir(parents=True)
+    cv2.imwrite("tree/mug/0.png", standing("mug"))
+    Path("camera.yaml").write_text("recognition: {roi: [0, 0, 40, 40]}")
+    cli(*command, *HERE, "--config", "camera.yaml")
+    assert (
+        cli("classify", "tree/mug/0.png", *HERE, "--config", "camera.yaml", "--json").records[0]["label"]
+        == "mug"
+    )
 
 
 def test_enroll_warns_of_a_twin(cli, tree):

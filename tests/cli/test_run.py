@@ -131,7 +131,7 @@ def test_a_replay_imports_nothing_heavy(home):
     words = ["run", home / "can.mp4", "--model", home / "model.npz", "--no-window"]
     loaded = subprocess.check_output([sys.executable, "-c", code, *words], text=True).split()
     assert "cv2" in loaded
-    assert not {"sklearn", "scipy", "av", "onnx", "PIL", "rich", "paho", "huggingface_hub"} & set(loaded)
+    assert not {"sklearn", "scipy", "onnx", "PIL", "rich", "paho", "huggingface_hub"} & set(loaded)
 
 
 @pytest.fixture(scope="module")

@@ -57,9 +57,19 @@ def test_cameras_leaves_out_metadata_and_infrared_nodes(webcam):
     }
 
 
+def test_cameras_says_what_a_ribbon_camera_needs(webcam):
+    with webcam.fault("ribbon"):
+        assert b"libcamera" in subprocess.check_output([*RTRECOG, "cameras"], env=webcam.environment)
+
+
 @pytest.mark.parametrize(
     ("fault", "remedy"),
-    [("unplugged", "plug one in"), ("busy", "close the program"), ("forbidden", "usermod")],
+    [
+        ("unplugged", "plug one in"),
+        ("busy", "close the program"),
+        ("forbidden", "usermod"),
+        ("ribbon", "rpiCamera"),
+    ],
 )
 def test_a_camera_that_cannot_be_used_gets_its_remedy(model, webcam, fault, remedy):
     with webcam.fault(fault), station(model, webcam=webcam) as process:

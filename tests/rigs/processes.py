@@ -10,7 +10,7 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from http.server import ThreadingHTTPServer
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from threading import Thread
 
 import pytest
@@ -120,7 +120,7 @@ def mosquitto(folder):
     return Server("mosquitto", ["-c", settings], port)
 
 
-def mediamtx(folder, clip, password):
+def mediamtx(folder, clip, password, **more):
     """It loops an H.264 clip at /bench, for the user `viewer`."""
     port, settings = free_port(), folder / "mediamtx.yml"
     publish = f"ffmpeg -nostdin -re -stream_loop -1 -i {clip} -c copy -rtsp_transport tcp -f rtsp"
@@ -138,15 +138,27 @@ def mediamtx(folder, clip, password):
             "bench": {"runOnInit": f"{publish} rtsp://127.0.0.1:{port}/bench", "runOnInitRestart": True}
         },
     }
-    settings.write_text(json.dumps(options))
+    settings.write_text(json.dumps(options | more))
     return Server("mediamtx", [settings], port)
 
 
+def files_in(folder):
+    """A handler that serves them whole: it takes no range requests."""
+
+    class Files(SimpleHTTPRequestHandler):
+        def __init__(self, *given):
+            super().__init__(*given, directory=folder)
+
+    return Files
+
+
 @contextmanager
-def web_server(handler):
+def web_server(handler, tls=None):
     """Gives its address, as HOST:PORT."""
     quiet = type("Quiet", (handler,), {"log_message": lambda *_: None})
     with ThreadingHTTPServer(("127.0.0.1", 0), quiet) as server:
+        if tls:
+            server.socket = tls.wrap_socket(server.socket, server_side=True)
         Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
         try:
             yield f"127.0.0.1:{server.server_port}"

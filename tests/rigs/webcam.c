@@ -2,7 +2,8 @@
  *
  * /dev/video0 plays $FAKE_WEBCAM/film (width, height, count, then YUYV frames) in a loop at 30 fps.
  * /dev/video1 is its metadata node and /dev/video2 an infrared sensor. An empty file in that folder
- * brings on a fault: unplugged, stalled, frozen, busy or forbidden. No real camera is reachable.
+ * brings on a fault: unplugged, stalled, frozen, busy, forbidden, or ribbon for a Raspberry Pi's
+ * own camera. No real camera is reachable.
  */
 #define _GNU_SOURCE
 #include <dlfcn.h>
@@ -98,6 +99,7 @@ static int answer(unsigned request, void *data) {
     if (fault("unplugged")) return fail(ENODEV);
     switch (request) {
     case VIDIOC_QUERYCAP:
+        strcpy((char *)card->driver, fault("ribbon") ? "unicam" : "uvcvideo");
         strcpy((char *)card->card, "Bench Camera");
         card->capabilities = V4L2_CAP_VIDEO_CAPTURE | V4L2_CAP_META_CAPTURE | V4L2_CAP_STREAMING;
         card->device_caps = V4L2_CAP_STREAMING | (node == 1 ? V4L2_CAP_META_CAPTURE : V4L2_CAP_VIDEO_CAPTURE);
@@ -134,6 +136,7 @@ static int answer(unsigned request, void *data) {
     case VIDIOC_STREAMOFF:
         return 0;
     case VIDIOC_STREAMON:
+        if (fault("ribbon")) return fail(EINVAL);
         tick_every(33333333);
         return 0;
     case VIDIOC_DQBUF:

@@ -1,14 +1,18 @@
 import socket
+import threading
 import time
+from contextlib import suppress
 from http.server import BaseHTTPRequestHandler
-from itertools import count, islice
+from itertools import count, islice, repeat
 from queue import Queue
+from threading import Event, Lock
 
 import cv2
 import pytest
 
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
+from rtrecog.sources import freezing
 from rtrecog.sources.addresses import parse_address, without_secrets
 from rtrecog.sources.live import LiveSource
 from rtrecog.sources.opening import open_source
@@ -16,33 +20,29 @@ from tests.rigs.processes import free_port, web_server
 from tests.station.scripted import picture
 
 
-class FedCapture:
+class FedCamera:
     """Gives the pictures that the test puts in. `feed` returns once the reader has asked for more."""
 
     def __init__(self):
-        self._pictures, self._asked, self.released = Queue(), Queue(), False
+        self._pictures, self._asked = Queue(), Queue()
 
     def feed(self, *levels):
         for level in levels:
             self._asked.get(timeout=30)
-            self._pictures.put(None if level is None else picture(level))
+            self._pictures.put(level)
         if levels[-1] is not None:
             self._asked.put(self._asked.get(timeout=30))
 
-    def read(self):
+    def pictures(self):
         self._asked.put(None)
-        return True, self._pictures.get()
-
-    def get(self, key):
-        return 0.0
-
-    def release(self):
-        self.released = True
+        for level in iter(self._pictures.get, None):
+            yield picture(level)
+            self._asked.put(None)
 
 
 def test_a_slow_reader_always_gets_the_newest_frame():
-    capture = FedCapture()
-    with LiveSource("test", capture, None, timeout=60) as source:
+    capture = FedCamera()
+    with LiveSource("test", capture.pictures(), None) as source:
         frames = iter(source)
         for newest in (9, 19, 29):
             capture.feed(*range(newest - 9, newest + 1))
@@ -51,50 +51,101 @@ def test_a_slow_reader_always_gets_the_newest_frame():
 
 
 def test_a_dead_capture_is_replaced_and_time_goes_on():
-    first, second = FedCapture(), FedCapture()
+    first, second = FedCamera(), FedCamera()
     attempts = iter([None, None, second])
 
     def connect():
         if capture := next(attempts):
-            return capture
+            return capture.pictures()
         raise UserError("still unplugged")
 
-    with LiveSource("test", first, connect, timeout=60) as source:
+    with LiveSource("test", first.pictures(), connect) as source:
         first.feed(1, None)
         second.feed(2)
         frame = next(iter(source))
-    assert first.released
     assert (frame.number, frame.image[0, 0, 0]) == (1, 2)
     assert frame.time >= 0.7  # The waits before the three attempts doubled from 0.1 s.
 
 
 def test_a_fault_in_the_reading_thread_reaches_the_caller():
-    capture = FedCapture()
-    with LiveSource("test", capture, lambda: 1 / 0, timeout=60) as source, pytest.raises(ZeroDivisionError):
+    capture = FedCamera()
+    with LiveSource("test", capture.pictures(), lambda: 1 / 0) as source, pytest.raises(ZeroDivisionError):
         capture.feed(None)
         list(source)
+
+
+class MjpegCamera(BaseHTTPRequestHandler):
+    def send(self, images):
+        self.send_response(200)
+        self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
+        self.end_headers()
+        with suppress(OSError):
+            for image in images:
+                data = cv2.imencode(".jpg", image)[1].tobytes()
+                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
+                self.wfile.write(head.encode() + data + b"\r\n")
+                time.sleep(0.01)
+
+
+def levels_of(source, most=3000):
+    return (frame.image[0, 0, 0] for frame in islice(source.poll(0.01), most) if frame)
+
+
+@pytest.mark.parametrize("clients", ["many", "one"])
+def test_a_stream_that_repeats_one_frame_is_opened_again(clients):
+    levels, taken = iter([0]), Lock()
+
+    class Camera(MjpegCamera):
+        def do_GET(self):
+            if clients == "one" and not taken.acquire(blocking=False):
+                return self.send_error(503)
+            self.send(repeat(picture(next(levels, 255))))
+            return clients == "one" and taken.release()
+
+    with web_server(Camera) as host, open_source(f"http://{host}/", CameraSettings(timeout=0.5)) as source:
+        assert 255 in levels_of(source)
+
+
+def test_a_dark_camera_gives_frames_while_it_is_opened_again_ever_more_seldom(monkeypatch):
+    now, opened, answer = [0], [], Event()
+    monkeypatch.setattr(freezing, "monotonic", lambda: now[0])
+
+    def dark():
+        yield from repeat(picture(0))
+
+    def connect():
+        opened.append(now[0])
+        answer.wait(30)
+        return dark()
+
+    for _ in islice(freezing.FreezeWatch("test", connect, timeout=5).over(dark()), 80):
+        now[0] += 1
+        if now[0] >= 20:  # the first new connection takes that long
+            answer.set()
+        for thread in threading.enumerate():
+            if thread.name == "connecting":
+                thread.join(30 if answer.is_set() else 0.01)
+    assert now == [80] and len(opened) == 3 and opened[2] - opened[1] >= 20
+
+
+def test_a_refused_password_is_called_so():
+    class Camera(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(401)
+
+    with web_server(Camera) as host, pytest.raises(UserError, match="refuses the user name") as error:
+        open_source(f"http://me:hunter2@{host}/", CameraSettings())
+    assert "hunter2" not in str(error.value)
 
 
 def test_an_mjpeg_stream_survives_a_stall_and_a_change_of_size(caplog):
     sizes = iter([(320, 240)])
 
-    class Camera(BaseHTTPRequestHandler):
+    class Camera(MjpegCamera):
         def do_GET(self):
             size = next(sizes, (160, 120))
-            self.send_response(200)
-            self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
-            self.end_headers()
-            for number in count():
-                if number == 60 and size == (320, 240):
-                    self.rfile.read(1)  # Silent until the client gives up.
-                    return
-                data = cv2.imencode(".jpg", picture(number % 256, size))[1].tobytes()
-                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(data)}\r\n\r\n"
-                try:
-                    self.wfile.write(head.encode() + data + b"\r\n")
-                except OSError:
-                    return
-                time.sleep(0.01)
+            self.send(picture(number % 256, size) for number in (range(60) if size[0] == 320 else count()))
+            self.rfile.read(1)  # Silent until the client gives up.
 
     with (
         web_server(Camera) as host,

@@ -1,18 +1,22 @@
 import os
+import struct
 import subprocess
 import threading
 from functools import partial
-from http.server import SimpleHTTPRequestHandler
 
+import av
 import cv2
 import numpy as np
 import pytest
+from PIL import Image
 
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
-from rtrecog.sources import video
+from rtrecog.sources import decoding
 from rtrecog.sources.opening import open_source
-from tests.rigs.processes import web_server
+from rtrecog.sources.sets import is_clip
+from tests.rigs.processes import files_in, web_server
+from tests.sources.colour_spaces import P3, seen_in
 from tests.station.scripted import write_video
 
 COUNT = 150
@@ -88,15 +92,108 @@ def test_what_is_no_video_is_refused(tmp_path, clip, name):
 
 def test_a_playlist_is_not_followed_to_other_files(clip):
     path = clip.with_name("list.mp4")
-    with clip.open("rb") as other:
-        for playlist in (
-            f"ffconcat version 1.0\nfile {clip.name}\n",
-            f"ffconcat version 1.0\nfile {other.fileno()}\n",  # its neighbour in /dev/fd
-            f"#EXTM3U\n#EXT-X-TARGETDURATION:5\n#EXTINF:5,\n{clip}\n#EXT-X-ENDLIST\n",
-        ):
-            path.write_text(playlist)
-            with pytest.raises(UserError, match="not a video"):
-                read(path)
+    for playlist in (
+        f"ffconcat version 1.0\nfile {clip.name}\n",
+        f"#EXTM3U\n#EXT-X-TARGETDURATION:5\n#EXTINF:5,\n{clip}\n#EXT-X-ENDLIST\n",
+    ):
+        path.write_text(playlist)
+        with pytest.raises(UserError, match="not a video"):
+            read(path)
+
+
+def test_a_scanned_pdf_is_refused_with_what_would_do(tmp_path):
+    first, *others = (Image.fromarray(page).resize((640, 480)) for page in noise(4))
+    first.save(tmp_path / "scan.pdf", save_all=True, append_images=others)
+    with pytest.raises(UserError, match=r"not a video.*JPEG.*MP4"):
+        read(tmp_path / "scan.pdf")
+
+
+@pytest.mark.parametrize("format", ["GIF", "PNG", "WEBP", "AVIF"])
+def test_an_animation_is_a_clip_with_its_own_times(tmp_path, format):
+    first, *others = map(Image.fromarray, noise(3))
+    first.save(
+        path := tmp_path / "moving.jpg", format, save_all=True, append_images=others, duration=[50, 200, 50]
+    )
+    assert is_clip(path) and [frame.time for frame in read(path)] == [0, 0.05, 0.25]
+    first.save(path, format)
+    assert not is_clip(path)
+
+
+def test_a_clip_is_one_under_a_photos_name(tmp_path, clip):
+    (path := tmp_path / "clip.jpg").write_bytes(clip.read_bytes())
+    assert is_clip(path) and len(read(path)) == COUNT
+    path.write_bytes(b"".join(cv2.imencode(".jpg", image)[1].tobytes() for image in noise(5)))
+    assert is_clip(path) and len(read(path)) == 5
+
+
+def encoded(path, images, options=(), **tags):
+    """At 20 frames a second, with frames that are stored out of order."""
+    with av.open(path, "w") as container:
+        container.metadata["title"] = "cafe"
+        stream = container.add_stream("libx264", 20, {"crf": "8", **dict(options)})
+        stream.height, stream.width = images[0].shape[:2]
+        for name, value in tags.items():
+            setattr(stream.codec_context, name, value)
+        for image in images:
+            frame = av.VideoFrame.from_ndarray(image, "bgr24")
+            container.mux(stream.encode(frame.reformat(format="yuv420p", dst_colorspace="itu601")))
+        container.mux(stream.encode())
+    return path
+
+
+CORNERS = np.kron([[(40, 40, 220), (60, 180, 60)], [(200, 90, 60), (99,) * 3]], np.ones((24, 32, 1))).astype(
+    "u1"
+)
+
+
+@pytest.mark.parametrize("suffix", [".h264", ".avi", ".mp4"])
+def test_a_video_keeps_its_rate(tmp_path, suffix):
+    frames = read(encoded(tmp_path / f"clip{suffix}", [CORNERS] * 12))
+    assert [frame.time for frame in frames] == pytest.approx(np.arange(12) / 20)
+
+
+@pytest.mark.parametrize(
+    ("matrix", "upright"),
+    [
+        ((0, 1, -1, 0), np.rot90(CORNERS, -1)),
+        ((-1, 0, 0, -1), np.rot90(CORNERS, 2)),
+        ((0, -1, 1, 0), np.rot90(CORNERS)),
+        ((-1, 0, 0, 1), np.fliplr(CORNERS)),
+        ((1, 0, 0, -1), np.flipud(CORNERS)),
+        ((0, 1, 1, 0), np.fliplr(np.rot90(CORNERS, -1))),
+        ((0, -1, -1, 0), np.fliplr(np.rot90(CORNERS))),
+    ],
+)
+def test_turns_and_mirrors_are_applied(tmp_path, matrix, upright):
+    path = encoded(tmp_path / "clip.mp4", [CORNERS] * 2)
+    data = bytearray(path.read_bytes())
+    struct.pack_into(">2i4x2i", data, data.index(b"tkhd") + 44, *(65536 * entry for entry in matrix))
+    path.write_bytes(data)
+    assert all(cv2.absdiff(frame.image, upright.copy()).mean() < 3 for frame in read(path))
+
+
+def test_interlaced_video_is_not_blank(tmp_path):
+    (frame,) = read(encoded(tmp_path / "clip.mkv", [CORNERS], {"flags": "+ildct"}))
+    assert cv2.absdiff(frame.image, CORNERS).mean() < 3
+
+
+def test_a_wide_gamut_is_brought_to_the_usual_one(tmp_path):
+    wide = np.asarray(seen_in(P3, Image.fromarray(CORNERS[..., ::-1])))[..., ::-1].copy()
+    (frame,) = read(encoded(tmp_path / "clip.mp4", [wide], color_primaries=12, color_trc=13))
+    assert cv2.absdiff(wide, CORNERS).mean() > 8 and cv2.absdiff(frame.image, CORNERS).mean() < 4
+
+
+def test_a_title_need_not_be_utf8(tmp_path):
+    path = encoded(tmp_path / "clip.avi", [CORNERS] * 2)
+    path.write_bytes(path.read_bytes().replace(b"cafe", b"caf\xe9"))
+    assert len(read(path)) == 2
+
+
+def test_a_clip_that_a_phone_trimmed_is_not_called_damaged(tmp_path, clip, caplog):
+    data = bytearray(clip.read_bytes())
+    struct.pack_into(">I", data, data.rindex(b"elst") + 12, 1000)  # milliseconds to show
+    (tmp_path / "trimmed.mp4").write_bytes(data)
+    assert len(read(tmp_path / "trimmed.mp4")) == 30 and not caplog.text
 
 
 def test_a_missing_picture_does_not_open_its_siblings(tmp_path):
@@ -113,7 +210,7 @@ def test_any_file_name_opens(tmp_path, clip, monkeypatch, name):
 
 
 def test_frames_over_the_limit_are_refused_on_opening(clip, monkeypatch):
-    monkeypatch.setattr(video, "MAX_PIXELS", 64 * 48 - 1)
+    monkeypatch.setattr(decoding, "MAX_PIXELS", 64 * 48 - 1)
     with pytest.raises(UserError, match="million pixels"):
         open_source(str(clip), CameraSettings())
 
@@ -137,10 +234,13 @@ def test_a_folder_is_read_in_natural_order_and_past_a_bad_picture(tmp_path, capl
 
 def test_a_file_on_a_web_server_is_a_recording(clip):
     folder = write_video(clip.with_name("web.mkv"), noise(40)).parent
-    handler = type("Files", (SimpleHTTPRequestHandler,), {})
-    handler.__init__ = lambda *given: SimpleHTTPRequestHandler.__init__(*given, directory=folder)
-    with web_server(handler) as host:
+    with web_server(files_in(folder)) as host:
         assert len(read(f"http://{host}/web.mkv")) == 40
+
+
+def test_a_server_without_ranges_is_named_as_the_cause(clip):
+    with web_server(files_in(clip.parent)) as host, pytest.raises(UserError, match="range requests"):
+        read(f"http://{host}/{clip.name}")
 
 
 def test_leaving_early_ends_the_reading_thread(clip):

@@ -1,0 +1,52 @@
+"""From a decoded frame to an upright BGR picture in ordinary colours."""
+
+import cv2
+import numpy as np
+from av import VideoFrame
+from av.sidedata.sidedata import Type
+from av.video.reformatter import ColorPrimaries, ColorTrc, VideoReformatter
+
+from rtrecog.arrays import Image
+
+HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
+WIDE = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432)
+FEW_PIXELS = 10**6  # for which threads cost more than they save
+FLIPS = {(True, False): 1, (False, True): 0, (True, True): -1}
+
+
+def is_wide(frame: VideoFrame) -> bool:
+    """HDR or a wide gamut, as phones record. Television's gamuts are too near sRGB to repay the mapping."""
+    return frame.color_trc in HDR or frame.color_primaries in WIDE
+
+
+class Converter:
+    """Use one for each video: setting up is slow, and the first frame says which way is up."""
+
+    def __init__(self) -> None:
+        self._reformatter = VideoReformatter()
+        self._placing: tuple[bool, int | None] | None = None
+
+    def __call__(self, frame: VideoFrame) -> Image:
+        wide = is_wide(frame)
+        converted = self._reformatter.reformat(
+            frame,
+            format="bgr24",
+            interpolation="BICUBIC",
+            dst_color_primaries=ColorPrimaries.BT709 if wide else None,
+            dst_color_trc=(ColorTrc.BT709 if frame.color_trc in HDR else frame.color_trc) if wide else None,
+            threads=0 if wide or frame.width * frame.height > FEW_PIXELS else 1,
+        )
+        transposed, flip = self._placing = self._placing or _placing(frame)
+        image: Image = converted.to_ndarray()
+        image = cv2.transpose(image) if transposed else image
+        return np.ascontiguousarray(image if flip is None else cv2.flip(image, flip))
+
+
+def _placing(frame: VideoFrame) -> tuple[bool, int | None]:
+    """Whether to transpose, and how to flip after that. The angle alone would take a mirror for a turn."""
+    if (matrix := frame.side_data.get(Type.DISPLAYMATRIX)) is None:
+        return False, None
+    (x_to_x, x_to_y), (y_to_x, y_to_y) = np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2].tolist()
+    if abs(x_to_y) > abs(x_to_x):
+        return True, FLIPS.get((y_to_x < 0, x_to_y < 0))
+    return False, FLIPS.get((x_to_x < 0, y_to_y < 0))
