@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 
+import cv2
 import numpy as np
 
 from rtrecog.arrays import Image
 from rtrecog.boxes import Box
-from rtrecog.drawing.pen import SURFACE, Pen, blank, resized
+from rtrecog.drawing.pen import GREEN, SURFACE, Pen, blank, resized
 from rtrecog.features.crops import crop_view
 from rtrecog.views import View
 
@@ -14,8 +15,17 @@ TILE, COLUMNS, PAD = 128, 9, 16
 
 
 def contact_sheet(captures: Iterable[tuple[str, Mapping[int, View]]], pen: Pen) -> Image:
-    """Each capture's title, and its views by number. What lies outside a mask is dimmed."""
+    """Each capture's title, and its views by number."""
     return np.vstack([_sheet_part(title, views, pen) for title, views in captures])
+
+
+def masked_tile(view: View, side: int) -> Image:
+    """The square that is learnt from, dimmed outside the mask, whose edge is drawn."""
+    crop = crop_view(view)
+    tile, outside = resized(crop.image, side, side), resized(crop.mask, side, side) < 128
+    tile = np.where(outside[..., None], tile // 5 + np.array(SURFACE, np.uint8), tile)
+    edges, _ = cv2.findContours((~outside).view(np.uint8), cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.polylines(tile, edges, True, GREEN, max(1, side // TILE), cv2.LINE_AA)
 
 
 def _sheet_part(title: str, views: Mapping[int, View], pen: Pen) -> Image:
@@ -26,10 +36,7 @@ def _sheet_part(title: str, views: Mapping[int, View], pen: Pen) -> Image:
     for index, (number, view) in enumerate(sorted(views.items(), key=lambda item: item[1].angle or 0)):
         row, column = divmod(index, COLUMNS)
         tile = sheet[Box(PAD + column * pitch, top + row * pitch, TILE, TILE).slices]
-        crop = crop_view(view)
-        tile[:] = resized(crop.image, TILE, TILE)
-        outside = resized(crop.mask, TILE, TILE) < 128
-        tile[outside] = tile[outside] // 5 + np.array(SURFACE, np.uint8)
+        tile[:] = masked_tile(view, TILE)
         pen.write(tile, str(number), (4, TILE - 5), 12)
         if view.angle is not None:
             pen.write(tile, f"{view.angle:.0f}°", (4, 14), 12)

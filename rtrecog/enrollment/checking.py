@@ -17,12 +17,13 @@ CHECKED = 4  # frames to learn from, and as many to ask about
 FOUND = 0.13  # the evidence that the object needs
 BLENDING = 0.75  # the cosine with the rest of the picture that most cells of a bare surface have
 NAMED = 0.8  # of the object's evidence: what its background must stay under
+ASK_FOR_BOX = "Say where it is with `enroll --box X,Y,W,H`."
 
 
 class CannotTell(UserError):
     """Which thing is meant. The remedy depends on where the pictures came from."""
 
-    def __init__(self, cause: str, remedy: str = "Say where it is with `enroll --box X,Y,W,H`.") -> None:
+    def __init__(self, cause: str, remedy: str = ASK_FOR_BOX) -> None:
         super().__init__(f"Cannot tell which thing is meant: {cause}. {remedy}")
         self.cause = cause
 

@@ -3,14 +3,17 @@
 from typing import TYPE_CHECKING
 
 from rtrecog.arrays import Image
+from rtrecog.boxes import Box
 from rtrecog.drawing.pen import Pen
 from rtrecog.drawing.window import Window
 from rtrecog.enrollment.display import draw_guidance, place_in_frame
 from rtrecog.enrollment.guidance import Guidance
-from rtrecog.enrollment.session import Session
+from rtrecog.enrollment.session import CLICK, Session
 from rtrecog.enrollment.stepping import Turn
+from rtrecog.errors import UserError
 from rtrecog.gallery import Gallery
 from rtrecog.names import clean_name
+from rtrecog.outlining.masks import region
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
 
@@ -21,8 +24,12 @@ if TYPE_CHECKING:
 class Lesson:
     """Any thread may read `guidance`; one feeds it and passes on what the user does."""
 
-    def __init__(self, name: str, gallery: Gallery, settings: Settings, turn: Turn | None = None) -> None:
-        self.name, self._gallery = clean_name(name), gallery
+    def __init__(
+        self, name: str | None, gallery: Gallery, settings: Settings, turn: Turn | None = None
+    ) -> None:
+        """Without a `name`, whoever keeps the views must give one."""
+        self.name, self._gallery = "" if name is None else clean_name(name), gallery
+        self._roi = settings.recognition.roi
         gallery.check()
         self.session = Session(settings, gallery.describer, turn)
         self.guidance = Guidance("settling", "Starting.")
@@ -31,6 +38,14 @@ class Lesson:
     def feed(self, frame: Frame) -> None:
         self.guidance = self.session.feed(frame)
         self.ended |= self.guidance.done
+
+    def point(self, box: Box, whole: Box) -> None:
+        """Start again, on the thing at that place in frames of that size."""
+        area, middle = region(self._roi, whole), Box.around(box.centre, CLICK, CLICK)
+        if min(middle.within(area)[2:]) < CLICK // 2:
+            raise UserError("That is outside the part of the picture that is watched. Point within it.")
+        self.session.point(box)
+        self.guidance, self.ended = Guidance("settling", "Starting."), False
 
     def press(self, key: str | None) -> None:
         match key:

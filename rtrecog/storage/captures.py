@@ -10,7 +10,7 @@ import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -49,6 +49,9 @@ class Record(BaseModel, defer_build=True):
     """The SHA-256 of each file that the capture was imported from."""
 
 
+LOST_RECORD = Record.model_construct(created=datetime.fromtimestamp(0, UTC))
+
+
 @dataclass(frozen=True)
 class StoredCapture:
     """A capture as its folder was when first asked about."""
@@ -67,7 +70,7 @@ class StoredCapture:
             return Record.model_validate_json((self.folder / RECORD).read_bytes())
         except (OSError, ValidationError):
             self._warn(RECORD, "the capture goes without its angles")
-            return Record(created=datetime.fromtimestamp(0).astimezone())
+            return LOST_RECORD
 
     @property
     def key(self) -> str:
@@ -107,8 +110,11 @@ class StoredCapture:
     def views(self) -> list[View]:
         return [view for number in self.numbers if (view := self.view(number))]
 
+    def image(self, number: int) -> Image | None:
+        return self._picture(VIEW.format(number))
+
     def view(self, number: int) -> View | None:
-        image, mask = self._picture(VIEW.format(number)), None
+        image, mask = self.image(number), None
         if image is not None and MASK.format(number) in self._sizes:
             mask = self._picture(MASK.format(number), cv2.IMREAD_GRAYSCALE)
             if mask is None:

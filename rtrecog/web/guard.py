@@ -10,11 +10,11 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from rtrecog.errors import UserError
 
-UPLOAD_PATH = "/api/objects/upload"
+UPLOAD_PATHS = "/api/objects/upload", "/api/objects/import", "/api/detect"
 MAX_UPLOAD_BYTES = 500_000_000
 MAX_REQUEST_BYTES = 10_000
 RESPONSE_HEADERS = {
-    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob:; frame-ancestors 'none'; "
+    "Content-Security-Policy": "default-src 'self'; img-src 'self' blob: data:; frame-ancestors 'none'; "
     "base-uri 'none'; form-action 'none'",
     "Cross-Origin-Resource-Policy": "same-origin",
     "Cross-Origin-Opener-Policy": "same-origin",
@@ -72,7 +72,7 @@ class Guard:
                 401,
                 "Give the token that `rtrecog serve` was started with, as `Authorization: Bearer TOKEN`.",
             )
-        return _oversized(headers, MAX_UPLOAD_BYTES if path == UPLOAD_PATH else MAX_REQUEST_BYTES)
+        return _oversized(headers, MAX_UPLOAD_BYTES if path in UPLOAD_PATHS else MAX_REQUEST_BYTES)
 
     def _authorised(self, headers: Headers) -> bool:
         given = headers.get("authorization", "").encode()

@@ -8,12 +8,9 @@ import json
 from collections import deque
 from collections.abc import AsyncIterator
 from itertools import count
-from time import monotonic
+from time import monotonic, sleep
 
-import cv2
-
-from rtrecog.arrays import Image
-from rtrecog.drawing.pen import resized
+from rtrecog.errors import UserError
 from rtrecog.results import FrameResult
 from rtrecog.sinks.records import Origin
 from rtrecog.sinks.sink import EventSink
@@ -22,20 +19,7 @@ from rtrecog.sources.frame import Frame
 LOST_AFTER = 3.0
 KEPT_EVENTS = 1000
 LOOK_EVERY, KEEP_ALIVE_EVERY = 0.05, 15.0
-THUMBNAIL_SIDE = 256
-
-
-def scale_to_fit(image: Image, side: int) -> float:
-    return min(1.0, side / int(max(image.shape[:2])))
-
-
-def jpeg(image: Image, quality: int = 85) -> bytes:
-    return cv2.imencode(".jpg", image, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-
-def thumbnail(image: Image) -> bytes:
-    scale = scale_to_fit(image, THUMBNAIL_SIDE)
-    return jpeg(resized(image, round(image.shape[1] * scale), round(image.shape[0] * scale)))
+NO_PICTURE = "No picture is coming. Check the camera, and try again."
 
 
 class Monitor(EventSink):
@@ -48,6 +32,15 @@ class Monitor(EventSink):
     @property
     def connected(self) -> bool:
         return self.latest is not None and monotonic() - self._arrived < LOST_AFTER
+
+    def next_frame(self) -> Frame:
+        """One that arrives from now on. The newest may be the last of a camera that has just died."""
+        before = self.latest
+        while self.connected and self.latest is before:
+            sleep(LOOK_EVERY)
+        if self.latest is None or self.latest is before:
+            raise UserError(NO_PICTURE)
+        return self.latest[0]
 
     def write(self, frame: Frame, result: FrameResult) -> None:
         self.latest, self._arrived = (frame, result), monotonic()

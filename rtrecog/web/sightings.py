@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
-from typing import Any
 
 from rtrecog.errors import UserError
 from rtrecog.results import FrameResult, Sighting
@@ -13,10 +12,11 @@ from rtrecog.sinks.sink import EventSink
 from rtrecog.sources.frame import Frame
 from rtrecog.station.loop import Station
 from rtrecog.storage.folder import GalleryFolder
-from rtrecog.storage.objects import StoredObject
 from rtrecog.views import View
+from rtrecog.web.catalogue import Entry
+from rtrecog.web.failures import Json
 
-KEPT_VISITS = 20
+LISTED_VISITS, KEPT_VISITS = 20, 60  # One that has left the list may still be under someone's pointer.
 GATHER_EVERY = 1.0
 
 
@@ -35,6 +35,18 @@ class Visit:
     key: str = field(default_factory=lambda: secrets.token_hex(6))
     clock: str = field(default_factory=lambda: datetime.now().astimezone().isoformat(timespec="seconds"))
 
+    def taught(self, objects: Mapping[str, Entry]) -> str | None:
+        """The object that has this visit's views, until they are removed from it."""
+        id, key = self.stored or ("", "")
+        return objects[id].name if id in objects and key in objects[id].capture_keys else None
+
+    def to_json(self, objects: Mapping[str, Entry]) -> Json:
+        """With the names that the objects, given by id, have now."""
+        nearest = [objects[id] for id in self.nearest if id in objects]
+        fields = {name: getattr(self, name) for name in ("key", "id", "label", "clock", "present")}
+        names = {"nearest": [o.name for o in nearest], "nearest_ids": [o.id for o in nearest]}
+        return fields | names | {"taught": self.taught(objects)}
+
 
 class Sightings(EventSink):
     def __init__(self, station: Station, gallery: GalleryFolder) -> None:
@@ -42,38 +54,22 @@ class Sightings(EventSink):
         self._visits: deque[Visit] = deque(maxlen=KEPT_VISITS)
         self._present: dict[int, Visit] = {}
 
-    def recent(self) -> list[Visit]:
-        """Newest first."""
-        return [visit for visit in self._visits.copy() if visit.views]
-
     def find(self, key: str) -> Visit:
-        for visit in self.recent():
+        for visit in self._recent():
             if visit.key == key:
                 return visit
         raise UserError(f"That sighting is not among the last {KEPT_VISITS}. Show the object again.")
 
-    def taught(self, visit: Visit, objects: Mapping[str, StoredObject]) -> str | None:
-        """The object that has this visit's views, until they are removed from it."""
-        owner = objects.get(visit.stored[0]) if visit.stored else None
-        return (
-            owner.name
-            if owner and visit.stored and visit.stored[1] in (c.key for c in owner.captures())
-            else None
-        )
+    def to_json(self, objects: Mapping[str, Entry]) -> list[Json]:
+        return [visit.to_json(objects) for visit in self._recent()[:LISTED_VISITS]]
 
-    def to_json(self, objects: Mapping[str, StoredObject]) -> list[dict[str, Any]]:
-        """With the names that the objects, given by id, have now."""
-        listed = []
-        for visit in self.recent():
-            nearest = [objects[id] for id in visit.nearest if id in objects]
-            fields = {name: getattr(visit, name) for name in ("key", "id", "label", "clock", "present")}
-            names = {"nearest": [o.name for o in nearest], "nearest_ids": [o.id for o in nearest]}
-            listed.append(fields | names | {"taught": self.taught(visit, objects)})
-        return listed
+    def _recent(self) -> list[Visit]:
+        """Newest first."""
+        return [visit for visit in self._visits.copy() if visit.views]
 
     def write(self, frame: Frame, result: FrameResult) -> None:
         for event in result.events:
-            if ended := self._present.pop(event.id, None):
+            if event.event == "left" and (ended := self._present.pop(event.id, None)):
                 ended.present = False
             if event.event == "appeared":
                 self._present[event.id] = Visit(event.id, event.label, [], [], frame.time - 2 * GATHER_EVERY)
@@ -85,11 +81,9 @@ class Sightings(EventSink):
 
     def _gather(self, visit: Visit, sighting: Sighting, time: float) -> None:
         """The recogniser forgets a visit's views when it ends, so they are taken while it lasts."""
-        if self._station.recognizer and sighting.state != "pending" and sighting.label == visit.label:
+        if sighting.state != "pending" and sighting.label == visit.label:
             views = self._station.recognizer.views_of(visit.id)
-            visit.gathered, visit.nearest = (
-                time,
-                [self._gallery.home_of(name).id for name, _ in sighting.matches],
-            )
+            visit.nearest = [self._gallery.home_of(name).id for name, _ in sighting.matches]
+            visit.gathered = time
             if len(views) >= len(visit.views):
                 visit.views = views

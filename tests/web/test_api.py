@@ -1,73 +1,35 @@
+import io
 import re
 import time
 from contextlib import contextmanager
-from itertools import count
 from pathlib import Path
-from threading import Thread
+from zipfile import ZipFile
 
 import cv2
 import numpy as np
 import pytest
 from starlette.testclient import TestClient
 
-from rtrecog.cli.options import settings_from
-from rtrecog.demo.render import Bench, Pose, views_of
-from rtrecog.sinks.sink import Stop
-from rtrecog.sources.frame import Frame
-from rtrecog.sources.source import Source
-from rtrecog.storage.locations import locate
-from rtrecog.web.api import api, create_app
-from rtrecog.web.site import open_site
+from rtrecog.settings.loading import load_settings
+from rtrecog.web.api import ROUTERS, create_app
+from tests.web.bench import Camera, hidden_mug, png, pngs
 
-
-class Camera(Source):
-    """Shows whatever the test puts on the bench, turning, faster than real time."""
-
-    name, live = "bench", True
-
-    def __init__(self, showing=None, width=320):
-        self.showing, self.bench = showing, Bench(width, 240)
-
-    def poll(self, patience):
-        for number in count():
-            time.sleep(0.01)
-            poses = [Pose(self.showing, 9 * number)] if self.showing else []
-            yield Frame(self.bench.frame(*poses), number, number / 10)
-
-    def close(self):
-        pass
+DEFAULTS = {"strictness": 0.5, "roi": None, "ignore": [], "zones": {}, "lines": {}}
 
 
 @pytest.fixture
-def station(tmp_path, monkeypatch):
+def station(start_site):
     @contextmanager
     def start(camera):
-        monkeypatch.setattr("rtrecog.station.opening.open_source", lambda *_: camera)
-        stop = Stop()
-        with open_site("bench", locate(tmp_path / "gallery"), settings_from(None, "classic"), stop) as site:
-            client = TestClient(create_app(site, None), base_url="http://localhost/api/")
-            assert client.get("health").status_code == 503
-            loop = Thread(target=site.run)
-            loop.start()
-            try:
-                until(client, lambda state: state["connected"])
-                yield client
-            finally:
-                stop.request()
-                loop.join()
+        with start_site(camera) as site:
+            yield TestClient(create_app(site, None), base_url="http://localhost/api/")
 
     return start
 
 
 @pytest.fixture
-def camera():
-    return Camera()
-
-
-@pytest.fixture
-def client(station, camera):
-    with station(camera) as client:
-        yield client
+def client(site):
+    return TestClient(create_app(site, None), base_url="http://localhost/api/")
 
 
 def until(client, condition):
@@ -83,9 +45,7 @@ def sees(*expected):
 
 
 def photos(shape):
-    """PNGs whose alpha is the mask."""
-    pictures = (cv2.imencode(".png", np.dstack([view.image, view.mask]))[1] for view in views_of(shape))
-    return [("files", ("../photo.PNG", picture.tobytes())) for picture in pictures]
+    return [("files", ("../photo.PNG", picture)) for picture in pngs(shape)]
 
 
 def upload(client, name, files):
@@ -157,6 +117,7 @@ def test_rename_remove_and_undo_reach_the_recogniser(client, camera):
         "name": "mug",
         "views": 12,
         "captures": [1],
+        "keys": [client.get("objects").json()[0]["captures"][0]["key"]],
         "notes": [],
     }
     camera.showing = "mug"
@@ -167,7 +128,7 @@ def test_rename_remove_and_undo_reach_the_recogniser(client, camera):
     assert client.get("objects/view.jpg", params=view | {"view": 11}).status_code == 200
     assert client.get("objects/view.jpg", params=view | {"view": 12}).status_code == 400
     client.post("objects/remove", json={"name": name}).raise_for_status()
-    until(client, sees())
+    until(client, lambda state: not sees(name)(state))
     assert gallery(client) == {}
     assert client.post("objects/restore", json={}).json() == {"name": name}
     until(client, sees(name))
@@ -189,18 +150,24 @@ def test_a_stranger_that_has_left_can_still_be_taught(client, camera):
     until(client, sees("cube"))
 
 
-def test_region_strictness_and_background_last_over_a_restart(station):
-    settings = {"strictness": 0.6, "roi": [40, 20, 240, 210]}
+def test_areas_strictness_and_background_last_over_a_restart(station, tmp_path):
+    areas = {
+        "ignore": [[0, 0, 50, 40]],
+        "zones": {"🏺 no: 1": [1, 2, 30, 40]},
+        "lines": {"null": [9, 0, 9, 99]},
+    }
+    settings = {"strictness": 0.6, "roi": [40, 20, 240, 210], **areas}
     with station(Camera()) as client:
         upload(client, "mug", photos("mug")).raise_for_status()
-        client.patch("settings", json={"roi": settings["roi"]}).raise_for_status()
+        client.patch("settings", json={"roi": settings["roi"], **areas}).raise_for_status()
         assert client.patch("settings", json={"strictness": 0.6}).json() == settings
         client.post("background").raise_for_status()
     # Only the saved empty scene can tell that this stranger is not part of the bench.
     with station(Camera("cube")) as client:
         assert until(client, sees("unknown"))["settings"] == settings
     with station(Camera(width=64)) as client:
-        until(client, lambda state: state["settings"] == {"strictness": 0.6, "roi": None})
+        until(client, lambda state: state["settings"] == settings | {"roi": None})
+    assert load_settings(tmp_path / "gallery" / ".serve.yaml").counting.zones == {"🏺 no: 1": (1, 2, 30, 40)}
 
 
 def test_a_region_hides_what_is_outside_and_keeps_what_is_inside(client, camera):
@@ -222,6 +189,113 @@ def test_files_that_cannot_be_used_are_named(client, mug_clip):
     )
 
 
+def test_jobs_wait_their_turn_and_keep_their_answers(client, site):
+    def start(name):
+        headers = {"Prefer": "respond-async"}
+        return client.post("objects/upload", data={"name": name}, files=photos(name), headers=headers)
+
+    with site.gallery.changing():
+        started = start("mug"), start("can")
+        state = until(client, lambda state: state["jobs"][0]["step"] != "Waiting")
+        assert [response.status_code for response in started] == [202, 202]
+        assert state["training"] and (state["jobs"][1]["name"], state["jobs"][1]["step"]) == (
+            "can",
+            "Waiting",
+        )
+        assert client.get(f"jobs/{started[0].json()['key']}").json()["answer"] is None
+    until(client, lambda state: not state["jobs"])
+    assert [client.get(f"jobs/{job.json()['key']}").json()["answer"]["views"] for job in started] == [12, 12]
+
+
+def test_what_a_job_logs_is_in_its_notes(client, site):
+    upload(client, "mug", photos("mug"))
+    (site.gallery.folder.captures("mug")[0].folder / "holiday.jpg").touch()
+    (note,) = upload(client, "can", photos("can")).json()["notes"]
+    assert "not learnt" in note and "holiday.jpg" in note
+
+
+def test_an_undo_never_takes_a_capture_that_has_since_got_its_number(client):
+    first = upload(client, "mug", photos("mug")[:5]).json()
+    client.post("objects/remove", json={"name": "mug"}).raise_for_status()
+    upload(client, "mug", photos("mug")[5:])
+    client.post("objects/restore", json={}).raise_for_status()
+    undo = {"name": "mug", "id": first["id"], "capture": first["captures"][0], "key": first["keys"][0]}
+    assert "moved" in client.post("objects/remove", json=undo).json()["error"]
+    assert gallery(client) == {"mug": 12}
+
+
+def zipped(files):
+    with ZipFile(packed := io.BytesIO(), "w") as archive:
+        for path, contents in files:
+            archive.writestr(path, contents)
+    return packed.getvalue()
+
+
+@pytest.mark.parametrize("as_zip", [False, True])
+def test_a_tree_teaches_an_object_a_folder_and_no_path_leads_out(client, as_zip, tmp_path):
+    files = [
+        (f"set/{name}/{n}.png", data) for name in ("mug", "can") for n, data in enumerate(pngs(name)[:4])
+    ]
+    files += [("set/can/notes.txt", b"words"), (f"set/{'../' * 12}{tmp_path}/out.png", pngs("cube")[0])]
+    sent = [("files", ("set.zip", zipped(files)))] if as_zip else [("files", file) for file in files]
+    answer = client.post("objects/import", data={"name": "left over"}, files=sent).json()
+    assert gallery(client) == {"can": 4, "mug": 4} == {o["name"]: o["views"] for o in answer["objects"]}
+    assert [note.split()[0] for note in answer["notes"]] == ["set/can/notes.txt"]
+    assert not (tmp_path / "out.png").exists()
+
+
+def test_a_folder_without_folders_is_one_object(client):
+    def send(shape, **name):
+        files = [("files", (f"{shape}s/{n}.png", data)) for n, data in enumerate(pngs(shape)[:3])]
+        client.post("objects/import", data=name, files=files).raise_for_status()
+
+    send("mug")
+    send("can", name="cola")
+    assert gallery(client) == {"mugs": 3, "cola": 3}
+    refused = client.post("objects/import", files={"files": ("set.zip", b"words")}).json()
+    assert refused["error"].startswith("set.zip is not a zip")
+
+
+def test_files_that_need_pointing_at_are_held_and_the_rest_are_learnt(client, tmp_path):
+    clip, box = hidden_mug(tmp_path)
+    answer = upload(client, "mug", [*photos("mug")[:3], ("files", ("desk.mp4", clip.read_bytes()))]).json()
+    ((note,), (question,)) = answer["notes"], answer["unclear"]
+    assert answer["views"] == 3 and "desk.mp4" in note and "--box" not in note
+    assert client.get(path := f"unclear/{question['key']}").json()["width"] == 320
+    assert "outside" in client.post(path, json={"box": [900, 0, 9, 9]}).json()["error"]
+    client.post("objects/rename", json={"name": "mug", "new_name": "cup"})
+    assert client.post(path, json={"box": [*map(round, box.centre), 0, 0]}).json()["name"] == "cup"
+    assert list(gallery(client)) == ["cup"] and gallery(client)["cup"] > 3
+
+
+def test_a_photo_is_tried_and_not_learnt(client, camera):
+    upload(client, "mug", photos("mug"))
+    camera.showing = "mug"
+    until(client, sees("mug"))
+    answer = client.post("detect", files={"file": ("desk.png", png(camera.picture()))}).json()
+    assert [seen["label"] for seen in answer["objects"]] == ["mug"] and gallery(client) == {"mug": 12}
+    assert "notes.txt" in client.post("detect", files={"file": ("notes.txt", b"words")}).json()["error"]
+
+
+def test_the_first_frame_does_not_come_back_as_the_empty_scene(station):
+    with station(camera := Camera("cube")) as client:
+        upload(client, "mug", photos("mug"))
+        camera.showing = None
+        camera.pass_seconds(20)
+        camera.showing = "cube"
+        until(client, sees("unknown"))
+        client.patch("settings", json={"roi": [40, 20, 240, 210]}).raise_for_status()
+        camera.pass_seconds(3)
+        assert sees("unknown")(client.get("state").json())
+
+
+def test_a_camera_that_has_just_died_gives_no_empty_scene(client, camera, tmp_path):
+    camera.unplug()
+    assert "No picture" in client.post("background").json()["error"]
+    assert not list(tmp_path.glob("gallery/.serve*"))
+    assert client.get("health").status_code == 503
+
+
 def test_an_uploaded_playlist_opens_no_file_of_the_servers(client, mug_clip, monkeypatch):
     monkeypatch.chdir(mug_clip.parent)
     playlist = f"ffconcat version 1.0\nfile {mug_clip.name}\n".encode()
@@ -236,7 +310,13 @@ def test_bad_requests_get_a_reason_and_change_nothing(client):
         ("PATCH", "settings", {"roi": [0, 0, 1]}, "roi"),
         ("PATCH", "settings", {"window": 3}, "window"),
         ("POST", "enrollment", {"name": " "}, "empty"),
+        ("PATCH", "settings", {"lines": {"gate": [5, 5, 5, 5]}}, "two different ends"),
+        ("PATCH", "settings", {"ignore": [[0, 0, 0, 0]]}, "ignore"),
         ("POST", "enrollment", {}, "name"),
+        ("POST", "enrollment", {"box": [900, 0, 50, 50]}, "outside"),
+        ("POST", "enrollment/point", {"box": [9, 9, 50, 50]}, "Start one first"),
+        ("POST", "unclear/0", {"box": [9, 9, 50, 50]}, "Send them again"),
+        ("GET", "jobs/0", None, "try again"),
         ("POST", "objects/remove", {"name": "nothing"}, "nothing"),
         ("POST", "objects/restore", {}, "nothing to restore"),
         ("POST", "sightings/0/teach", {"name": "mug"}, "Show the object again"),
@@ -244,13 +324,16 @@ def test_bad_requests_get_a_reason_and_change_nothing(client):
         response = client.request(method, path, json=body)
         assert (response.status_code, reason in response.json()["error"]) == (400, True), body
     state = client.get("state").json()
-    assert (state["settings"], state["enrollment"]) == ({"strictness": 0.5, "roi": None}, None)
+    assert (state["settings"], state["enrollment"]) == (DEFAULTS, None)
     assert cv2.imdecode(np.frombuffer(client.get("picture.jpg").content, np.uint8), 1).shape == (240, 320, 3)
 
 
 def test_the_manual_lists_exactly_the_routes():
     manual = (Path(__file__).parents[2] / "docs" / "web.md").read_text(encoding="utf-8")
     routes = {
-        (method, route.path.replace("{key}", "KEY")) for route in api.routes for method in route.methods
+        (method, "/api" + route.path.replace("{key}", "KEY"))
+        for router in ROUTERS
+        for route in router.routes
+        for method in route.methods
     }
     assert set(re.findall(r"^\| `([A-Z]+) (/api/[\w/.-]+)", manual, re.MULTILINE)) == routes

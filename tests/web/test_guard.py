@@ -3,9 +3,10 @@ from starlette.responses import PlainTextResponse
 from starlette.testclient import TestClient
 
 from rtrecog.errors import UserError
-from rtrecog.web.guard import MAX_UPLOAD_BYTES, UPLOAD_PATH, Guard, token_for
+from rtrecog.web.guard import MAX_UPLOAD_BYTES, Guard, token_for
 
 TOKEN = "0123456789abcdef"
+UPLOAD_PATH = "/api/objects/upload"
 
 
 def client(token=None):

@@ -1,107 +1,53 @@
-// The live picture, the region on it, and the controls under it.
+// The live picture. A drag on it points at an object to teach, unless a tool is in hand.
 
-import { loadPicture, send } from "./api.js";
-import { $, action, pause, toast } from "./page.js";
+import { loadPicture } from "./api.js";
+import { $, pause, setText } from "./dom.js";
+import { reporting } from "./notices.js";
+import { Stage, boxOf } from "./stage.js";
 
-const SMALLEST_REGION = 32; // pixels of the source
-const stage = $("#stage");
-const slider = $("#strictness");
-let picture = null; // the source's size, and whether it is shown mirrored
-let dragStart = null;
-let sliding = false;
+export const stage = new Stage($("#live .stage"));
+let usual = null;
+let chosen = null;
+const tool = () => chosen ?? usual;
+
+// A tool has the `kind` of mark that it draws, `use` for the drag's two ends, and perhaps a `hint` and a `button`.
+export function setUsualTool(next) {
+  usual = next;
+  showTool();
+}
+
+export function chooseTool(next) {
+  stage.cancelDrag();
+  if (chosen) chosen.button.ariaPressed = false;
+  chosen = next === chosen ? null : next;
+  if (chosen) chosen.button.ariaPressed = true;
+  showTool();
+}
+
+function showTool() {
+  stage.node.classList.toggle("pointable", Boolean(tool()));
+  stage.node.classList.toggle("drawing", Boolean(tool()?.hint));
+  setText($("#hint"), tool()?.hint ?? "");
+}
+
+function showDrag(line) {
+  const kind = line && tool()?.kind;
+  stage.mark("drag", kind ? [kind === "line" ? { kind, line } : { kind, box: boxOf(line) }] : []);
+}
+
+stage.onDrag(showDrag, async (line) => {
+  if (line) await reporting(() => tool()?.use(line));
+  showDrag(null);
+});
+
+addEventListener("keydown", ({ key }) => key === "Escape" && chooseTool(null));
 
 // Each picture is asked for once the last is shown, so a slow link sees fewer frames, never older ones.
 export async function watchPicture() {
   for (;;) {
     const turn = pause(50);
-    if (document.hidden || !(await loadPicture($("#picture"), "picture.jpg"))) await pause(500);
-    await turn;
+    const call = document.hidden ? null : await loadPicture(stage.image, "picture.jpg?names=false").catch(() => null);
+    stage.showObjects(call ? JSON.parse(call.getResponseHeader("Rtrecog-Objects")) : []);
+    await (call ? turn : pause(500));
   }
 }
-
-export function showControls(state) {
-  const { roi, strictness } = state.settings;
-  picture = state.picture;
-  if (picture) stage.style.setProperty("--ratio", picture.width / picture.height);
-  if (!dragStart) showRegion(picture && roi);
-  $("#clear-region").hidden = !roi;
-  if (!sliding) slider.value = strictness;
-  showStrictness();
-}
-
-function showStrictness() {
-  $("#strictness-value").value = Number(slider.value).toFixed(2);
-}
-
-function showRegion(roi) {
-  $("#region").hidden = !roi;
-  if (!roi) return;
-  const [x, y, width, height] = roi;
-  const left = picture.mirrored ? picture.width - x - width : x;
-  Object.assign($("#region").style, {
-    left: `${(100 * left) / picture.width}%`,
-    top: `${(100 * y) / picture.height}%`,
-    width: `${(100 * width) / picture.width}%`,
-    height: `${(100 * height) / picture.height}%`,
-  });
-}
-
-function sourcePoint(event) {
-  const frame = stage.getBoundingClientRect();
-  const clamp = (share) => Math.min(1, Math.max(0, share));
-  const across = clamp((event.clientX - frame.left) / frame.width);
-  const down = clamp((event.clientY - frame.top) / frame.height);
-  return [Math.round((picture.mirrored ? 1 - across : across) * picture.width), Math.round(down * picture.height)];
-}
-
-function draggedRegion(event) {
-  const [[x0, y0], [x1, y1]] = [dragStart, sourcePoint(event)];
-  return [Math.min(x0, x1), Math.min(y0, y1), Math.abs(x1 - x0), Math.abs(y1 - y0)];
-}
-
-function setDrawing(drawing) {
-  stage.classList.toggle("drawing", drawing);
-  $("#draw-region").ariaPressed = drawing;
-  $("#region-hint").hidden = !drawing;
-}
-
-stage.onpointerdown = (event) => {
-  if (!picture || !stage.classList.contains("drawing")) return;
-  dragStart = sourcePoint(event);
-  stage.setPointerCapture(event.pointerId);
-};
-stage.onpointermove = (event) => {
-  if (dragStart) showRegion(draggedRegion(event));
-};
-stage.onpointercancel = () => (dragStart = null);
-stage.onpointerup = action(async (event) => {
-  if (!dragStart) return;
-  const roi = draggedRegion(event);
-  dragStart = null;
-  if (Math.min(roi[2], roi[3]) < SMALLEST_REGION) return;
-  setDrawing(false);
-  await send("PATCH", "settings", { roi });
-});
-
-$("#draw-region").onclick = () => setDrawing(!stage.classList.contains("drawing"));
-$("#clear-region").onclick = action(() => send("PATCH", "settings", { roi: null }));
-$("#relearn").onclick = action(async () => {
-  await send("POST", "background");
-  toast("What the camera sees now counts as the empty scene.");
-});
-
-slider.oninput = () => {
-  sliding = true;
-  showStrictness();
-};
-slider.onchange = action(async () => {
-  try {
-    // The slider may move on while a value is on its way.
-    for (let sent = null; sent !== slider.value; ) {
-      sent = slider.value;
-      await send("PATCH", "settings", { strictness: Number(sent) });
-    }
-  } finally {
-    sliding = false;
-  }
-});

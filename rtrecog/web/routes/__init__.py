@@ -1,0 +1,1 @@
+"""The API's routes, by subject. They parse, call and answer."""
