@@ -47,7 +47,7 @@ class Station:
     ) -> None:
         self.source, self.recognizer, self.sinks = source, recognizer, list(sinks)
         settings = settings or Settings()
-        self.settings, self.counter = settings.recognition, Counter(settings.counting)
+        self.counter = Counter(settings.counting)
         self.available = True
         """False while a camera is dead."""
         self._timeout = settings.camera.timeout if source.live else float("inf")
