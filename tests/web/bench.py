@@ -22,10 +22,12 @@ class Camera(Source):
 
     def __init__(self, showing=None, width=320):
         self.showing, self.x, self.bench = showing, 0.5, Bench(width, 240)
+        self.degrees_a_frame = 9
         self._number, self._plugged, self._idle = 0, True, False
 
     def picture(self):
-        return self.bench.frame(*[Pose(name, 9 * self._number, self.x) for name in [self.showing] if name])
+        name, angle = self.showing, self.degrees_a_frame * self._number
+        return self.bench.frame(Pose(name, angle, self.x)) if name else self.bench.frame()
 
     def poll(self, patience):
         for self._number in count():

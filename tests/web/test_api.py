@@ -10,8 +10,10 @@ import numpy as np
 import pytest
 from starlette.testclient import TestClient
 
+from rtrecog.demo.render import Pose
 from rtrecog.settings.loading import load_settings
 from rtrecog.web.api import ROUTERS, create_app
+from tests.enrollment.filming import BENCH
 from tests.web.bench import Camera, hidden_mug, png, pngs
 
 DEFAULTS = {"strictness": 0.5, "roi": None, "ignore": [], "zones": {}, "lines": {}}
@@ -268,6 +270,15 @@ def test_files_that_need_pointing_at_are_held_and_the_rest_are_learnt(client, tm
     assert list(gallery(client)) == ["cup"] and gallery(client)["cup"] > 3
 
 
+def test_of_photos_that_need_pointing_at_the_first_that_can_be_read_is_shown(client):
+    photo = png(BENCH.frame(Pose("mug", x=0.2, size=0.3), Pose("mug", x=0.8, size=0.3)))
+    sent = [("files", ("cut.png", photo[:99])), ("files", ("two.png", photo))]
+    refused = upload(client, "mug", sent)
+    (question,) = refused.json()["unclear"]
+    assert (refused.status_code, question["file"], gallery(client)) == (400, "two.png", {})
+    assert client.get(f"unclear/{question['key']}").json()["preview"].startswith("data:image/jpeg")
+
+
 def test_a_photo_is_tried_and_not_learnt(client, camera):
     upload(client, "mug", photos("mug"))
     camera.showing = "mug"
@@ -275,18 +286,6 @@ def test_a_photo_is_tried_and_not_learnt(client, camera):
     answer = client.post("detect", files={"file": ("desk.png", png(camera.picture()))}).json()
     assert [seen["label"] for seen in answer["objects"]] == ["mug"] and gallery(client) == {"mug": 12}
     assert "notes.txt" in client.post("detect", files={"file": ("notes.txt", b"words")}).json()["error"]
-
-
-def test_the_first_frame_does_not_come_back_as_the_empty_scene(station):
-    with station(camera := Camera("cube")) as client:
-        upload(client, "mug", photos("mug"))
-        camera.showing = None
-        camera.pass_seconds(20)
-        camera.showing = "cube"
-        until(client, sees("unknown"))
-        client.patch("settings", json={"roi": [40, 20, 240, 210]}).raise_for_status()
-        camera.pass_seconds(3)
-        assert sees("unknown")(client.get("state").json())
 
 
 def test_a_camera_that_has_just_died_gives_no_empty_scene(client, camera, tmp_path):

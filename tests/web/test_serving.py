@@ -1,6 +1,7 @@
 """The real command, with a real browser and real sockets on loopback."""
 
 import json
+import re
 import socket
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
@@ -50,7 +51,7 @@ def test_a_webcam_is_mirrored_and_a_capture_outlasts_its_cable(serve, page, expe
     expect(page.locator("#capture-views img").nth(5)).to_be_visible()
     with webcam.fault("unplugged"):
         expect(page.locator("#status")).to_contain_text("No picture")
-        expect(page.locator("#warning")).not_to_contain_text("gone")
+        expect(page.locator("#warning")).to_contain_text(re.compile("are safe|nothing new"))
         button(page, "Keep").click()
         expect(notice(page, "Learnt “mug”")).to_be_visible()
     expect(page.locator("#status")).not_to_contain_text("No picture")

@@ -5,7 +5,7 @@ import { $, copyOf, setText, whenVisible } from "./dom.js";
 import { startJob } from "./jobs.js";
 import { showList } from "./lists.js";
 import { setUsualTool } from "./live.js";
-import { action } from "./notices.js";
+import { action, notify } from "./notices.js";
 import { askName } from "./questions.js";
 import { boxOf } from "./stage.js";
 
@@ -76,9 +76,11 @@ function createArc(_, sector) {
 
 async function keep(chosen) {
   name.value = ""; // Now, since the next name may be typed before the server answers.
+  const revise = notify({ text: `Teaching “${chosen}”`, step: "Outlining the views" });
   try {
-    await startJob("enrollment/keep", { name: chosen, without: [...leftOut] });
+    await startJob("enrollment/keep", { name: chosen, without: [...leftOut] }, { revise });
   } catch (error) {
+    revise(null);
     name.value ||= chosen;
     throw error;
   }

@@ -27,7 +27,7 @@ export async function showGallery({ gallery_version: latest }) {
   }
   showList($("#objects"), objects, { keyOf: ({ id }) => id, create: createObject, update: showObject });
   if ($("#details")) showDetails($("#details"));
-  if ($("#removals")) showList($("#removals"), removals, { keyOf: ({ removal }) => removal, create: createRemoval });
+  if ($("#removals")) showRemovals();
 }
 
 // The item takes no more clicks until its job has ended, by when it has gone or the job has failed.
@@ -123,6 +123,10 @@ function createView(dialog, capture, number) {
   return item;
 }
 
+function showRemovals() {
+  showList($("#removals"), removals, { keyOf: ({ removal }) => removal, create: createRemoval });
+}
+
 function createRemoval({ removal, name, views }) {
   const item = copyOf("#removal-template");
   whenVisible(`removals/${removal}/picture.jpg`, $("img", item));
@@ -132,4 +136,7 @@ function createRemoval({ removal, name, views }) {
   return item;
 }
 
-$("#show-removed").onclick = () => showDialog(copyOf("#removed-template"));
+$("#show-removed").onclick = () => {
+  showDialog(copyOf("#removed-template"));
+  showRemovals();
+};
