@@ -86,9 +86,10 @@ def test_a_webcam_is_shown_as_in_a_mirror_also_during_a_capture(client, camera):
     assert lit_side() == "right"
 
 
-def test_undo_and_a_sightings_buttons_follow_a_rename(client, camera):
+def test_undo_and_a_sightings_buttons_follow_a_rename(client, site, camera):
     first = upload(client, "mug", photos("mug")[:6]).json()
     upload(client, "mug", photos("mug")[6:])
+    until(client, lambda _: site.station.recognizer.model.names)
     camera.showing = "mug"
     (sighting,) = until(client, lambda state: state["sightings"] and sees("mug")(state))["sightings"]
     removal = client.post("objects/remove", json={"name": "mug", "capture": 2}).json()
@@ -136,8 +137,9 @@ def test_rename_remove_and_undo_reach_the_recogniser(client, camera):
     until(client, sees(name))
 
 
-def test_a_stranger_that_has_left_can_still_be_taught(client, camera):
+def test_a_stranger_that_has_left_can_still_be_taught(client, site, camera):
     upload(client, "mug", photos("mug")).raise_for_status()
+    until(client, lambda _: site.station.recognizer.model.names)
     camera.showing = "cube"
     until(client, lambda state: state["sightings"])
     camera.showing = None
