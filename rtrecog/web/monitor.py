@@ -13,8 +13,9 @@ from time import monotonic, sleep
 from rtrecog.errors import UserError
 from rtrecog.results import FrameResult
 from rtrecog.sinks.records import Origin
-from rtrecog.sinks.sink import EventSink
+from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
+from rtrecog.status import Status
 
 LOST_AFTER = 3.0
 KEPT_EVENTS = 1000
@@ -22,16 +23,16 @@ LOOK_EVERY, KEEP_ALIVE_EVERY = 0.05, 15.0
 NO_PICTURE = "No picture is coming. Check the camera, and try again."
 
 
-class Monitor(EventSink):
+class Monitor(Sink):
     def __init__(self, origin: Origin) -> None:
         self.latest: tuple[Frame, FrameResult] | None = None
         self._origin, self._arrived, self._closed = origin, 0.0, False
         self._events: deque[tuple[int, str]] = deque(maxlen=KEPT_EVENTS)
-        self._numbers = count(1)
+        self._numbers, self._available = count(1), True
 
     @property
     def connected(self) -> bool:
-        return self.latest is not None and monotonic() - self._arrived < LOST_AFTER
+        return self._available and self.latest is not None and monotonic() - self._arrived < LOST_AFTER
 
     def next_frame(self) -> Frame:
         """One that arrives from now on. The newest may be the last of a camera that has just died."""
@@ -44,8 +45,14 @@ class Monitor(EventSink):
 
     def write(self, frame: Frame, result: FrameResult) -> None:
         self.latest, self._arrived = (frame, result), monotonic()
-        for event in result.events:
-            self._events.append((next(self._numbers), json.dumps(event.to_json() | self._origin.fields())))
+        self._keep_events(result)
+
+    def finish(self, frame: Frame, result: FrameResult) -> None:
+        """The frame is an old one, and so no sign of life."""
+        self._keep_events(result)
+
+    def note(self, status: Status) -> None:
+        self._available = status.available
 
     def close(self) -> None:
         self._closed = True
@@ -65,3 +72,7 @@ class Monitor(EventSink):
             if monotonic() - spoke > KEEP_ALIVE_EVERY:
                 spoke = monotonic()
                 yield ": listening\n\n"
+
+    def _keep_events(self, result: FrameResult) -> None:
+        for event in result.events:
+            self._events.append((next(self._numbers), json.dumps(event.to_json() | self._origin.fields())))

@@ -297,6 +297,39 @@ def test_a_camera_that_has_just_died_gives_no_empty_scene(client, camera, tmp_pa
     assert client.get("health").status_code == 503
 
 
+def test_the_visits_that_a_dead_camera_ends_are_no_sign_of_life(client, camera):
+    camera.showing = "cube"
+    until(client, lambda state: state["sightings"])
+    camera.unplug()
+    state = until(client, lambda state: not state["sightings"][0]["present"])
+    assert (state["connected"], client.get("health").status_code) == (False, 503)
+
+
+def test_a_camera_is_shown_as_dead_as_soon_as_the_station_says_so(client, camera, monkeypatch):
+    monkeypatch.setattr("rtrecog.web.monitor.LOST_AFTER", 600)
+    camera.unplug()
+    until(client, lambda state: not state["connected"])
+
+
+def test_totals_are_by_name_and_a_visit_outlasts_its_zones_and_lines(client, site, camera):
+    upload(client, "mug", photos("mug")).raise_for_status()
+    until(client, lambda _: site.station.recognizer.model.names)
+    areas = {"zones": {"middle": [140, 0, 40, 240]}, "lines": {"gate": [160, 0, 160, 240]}}
+    client.patch("settings", json=areas).raise_for_status()
+    camera.showing, camera.x = "mug", 0.25
+    until(client, sees("mug"))
+    for step in range(21):
+        camera.x = 0.25 + step / 40
+        camera.pass_seconds(0.2)
+    camera.pass_seconds(2)
+    assert client.get("totals").json() == {
+        "visits": {"mug": 1},
+        "zones": {"middle": {"mug": 1}},
+        "lines": {"gate": {"forward": {"mug": 1}, "backward": {}}},
+    }
+    assert client.get("state").json()["sightings"][0]["present"]
+
+
 def test_an_uploaded_playlist_opens_no_file_of_the_servers(client, mug_clip, monkeypatch):
     monkeypatch.chdir(mug_clip.parent)
     playlist = f"ffconcat version 1.0\nfile {mug_clip.name}\n".encode()
