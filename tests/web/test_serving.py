@@ -3,9 +3,7 @@
 import json
 import re
 import socket
-from functools import partial
-from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
-from threading import Thread
+from http.server import BaseHTTPRequestHandler
 from urllib.parse import urlsplit
 
 import httpx2
@@ -13,12 +11,15 @@ import pytest
 
 from rtrecog.sources.sets import open_clip
 from tests.enrollment.filming import empty, turning
+from tests.rigs.processes import files_in, until, web_server
 from tests.rigs.webcam import Webcam
+from tests.web.bench import pngs
 from tests.web.hands import button, drag, live, notice, wait_for_picture
 from tools.accuracy.clips import boxes_of
 
 pytestmark = pytest.mark.rig
 TOKEN = "0123456789abcdef"
+DIRECT = {"trust_env": False, "timeout": 90}
 
 
 @pytest.fixture
@@ -84,7 +85,7 @@ def test_a_wrong_token_is_told_so_and_never_replaces_the_right_one(serve, page, 
 
     _, link = serve("--token", TOKEN)
     assert TOKEN not in link
-    assert httpx2.get(f"{link}api/picture.jpg", trust_env=False).status_code == 401
+    assert httpx2.get(f"{link}api/picture.jpg", **DIRECT).status_code == 401
     page.goto(link)
     (second := page.context.new_page()).goto(link)
     unlock(page, "wrong")
@@ -109,25 +110,41 @@ def test_another_site_in_the_same_browser_sees_and_changes_nothing(serve, page, 
     page.goto(link)
     wait_for_picture(page, expect)
     (tmp_path / "index.html").write_text(f'<img src="{link}api/picture.jpg">')
-    with ThreadingHTTPServer(
-        ("127.0.0.1", 0), partial(SimpleHTTPRequestHandler, directory=tmp_path)
-    ) as other:
-        Thread(target=other.serve_forever, daemon=True).start()
-        page.goto(f"http://127.0.0.1:{other.server_port}/")
-        other.shutdown()
+    with web_server(files_in(tmp_path)) as other:
+        page.goto(f"http://{other}/")
     assert page.evaluate("document.images[0].naturalWidth") == 0
     page.evaluate(
         "url => fetch(url, {method: 'POST', mode: 'no-cors'}).catch(() => {})", f"{link}api/background"
     )
     assert not list(tmp_path.glob("gallery/.serve*"))
-    httpx2.post(f"{link}api/background", trust_env=False, timeout=60).raise_for_status()
+    httpx2.post(f"{link}api/background", **DIRECT).raise_for_status()
     assert list(tmp_path.glob("gallery/.serve*"))
+
+
+def test_a_webhook_hears_of_what_was_taught_over_the_api(serve):
+    heard = []
+
+    class Receiver(BaseHTTPRequestHandler):
+        def do_POST(self):
+            event = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            heard.append((event["event"], event["label"]))
+            self.send_response(204)
+            self.end_headers()
+
+    with web_server(Receiver) as host:
+        process, link = serve("--webhook", f"http://{host}/")
+        files = [("files", ("mug.png", photo)) for photo in pngs("mug")]
+        httpx2.post(f"{link}api/objects/upload", data={"name": "mug"}, files=files, **DIRECT)
+        until(lambda: ("appeared", "mug") in heard)
+        process.terminate()
+        assert process.wait(60) == 0
+    assert heard.count(("left", "mug")) == heard.count(("appeared", "mug"))
 
 
 def test_events_flow_past_a_stalled_viewer_and_sigterm_ends_it_cleanly(serve, mug_clip):
     process, link = serve()
     with (
-        httpx2.Client(base_url=f"{link}api/", timeout=90, trust_env=False) as client,
+        httpx2.Client(base_url=f"{link}api/", **DIRECT) as client,
         socket.socket() as stalled,
     ):
         client.post("objects/upload", data={"name": "mug"}, files={"files": mug_clip.read_bytes()})
