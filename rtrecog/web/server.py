@@ -14,11 +14,15 @@ LINGER_SECONDS = 1
 
 
 def listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
-        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        listener = socket.create_server((host, port), family=family)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
         raise UserError(f"Cannot listen on {host}, port {port}: {cause}. Change --port or --host.") from error
+    # asyncio leaves this out on a socket that it is given, and each answer's body then waits 40 ms.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def link_to(listener: socket.socket, token: str | None) -> str:

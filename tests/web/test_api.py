@@ -1,5 +1,6 @@
 import io
 import re
+import socket
 import time
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,9 @@ from starlette.testclient import TestClient
 
 from rtrecog.demo.render import Pose
 from rtrecog.settings.loading import load_settings
+from rtrecog.station.lesson import Lesson
 from rtrecog.web.api import ROUTERS, create_app
+from rtrecog.web.server import listen
 from tests.enrollment.filming import BENCH
 from tests.web.bench import Camera, hidden_mug, png, pngs
 
@@ -360,6 +363,13 @@ def test_bad_requests_get_a_reason_and_change_nothing(client):
     state = client.get("state").json()
     assert (state["settings"], state["enrollment"]) == (DEFAULTS, None)
     assert cv2.imdecode(np.frombuffer(client.get("picture.jpg").content, np.uint8), 1).shape == (240, 320, 3)
+
+
+def test_answers_do_not_wait_for_the_clients_acknowledgement():
+    with listen("127.0.0.1", 0) as listener, socket.create_connection(listener.getsockname()):
+        accepted, _ = listener.accept()
+        with accepted:
+            assert accepted.getsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY)
 
 
 def test_the_manual_lists_exactly_the_routes():
