@@ -94,7 +94,8 @@ def removed_picture(gallery: Gallery, number: int) -> Image:
 
 def name_now(gallery: Gallery, name: str, id: str | None) -> str:
     """The name of the object with that id, which a page may know by an older one; without an id, `name`."""
-    if id is None:
+    home = gallery.folder.home_of(name)
+    if id is None or (home.folder.is_dir() and id in home.identity.ids):  # Spares a look at every object.
         return name
     if (stored := gallery.folder.with_id(id)) is None:
         raise UserError(f'"{name}" has been removed meanwhile. Restore it first.')

@@ -108,6 +108,15 @@ def test_undo_and_a_sightings_buttons_follow_a_rename(client, site, camera):
     assert client.post(f"sightings/{sighting['key']}/not-this").json()["name"] == "(not this)"
 
 
+def test_an_id_follows_a_rename_also_in_a_gallery_of_the_first_format(client, site):
+    upload(client, "mug", photos("mug")[:3]).raise_for_status()
+    (site.gallery.folder.home_of("mug").folder / "object.json").unlink()
+    as_shown = {"name": "mug", "id": client.get("objects").json()[0]["id"]}
+    client.post("objects/rename", json=as_shown | {"new_name": "cup"}).raise_for_status()
+    client.post("objects/remove", json=as_shown).raise_for_status()
+    assert gallery(client) == {}
+
+
 def test_a_discarded_capture_leaves_nothing(client):
     client.post("enrollment", json={"name": "mug"}).raise_for_status()
     client.delete("enrollment").raise_for_status()
