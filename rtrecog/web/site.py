@@ -42,7 +42,8 @@ class Site:
         self._scratch = TemporaryDirectory(prefix="rtrecog-", ignore_cleanup_errors=True)
         self.uploads = Uploads(gallery, jobs, Path(self._scratch.name))
         self._pen = Pen(settings.outputs.font)
-        station.sinks += [self.monitor, self.sightings, self.teaching, self.controls]
+        # A frame is shown only once the capture has had it, or it would bear the last one's outline.
+        station.sinks += [self.teaching, self.monitor, self.sightings, self.controls]
 
     def run(self) -> None:
         with self._scratch, self.monitor, self.jobs.working():

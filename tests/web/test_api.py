@@ -77,6 +77,14 @@ def test_a_guided_capture_is_recognised_with_no_restart(client, camera):
     assert until(client, sees("mug"))["enrollment"] is None
 
 
+def test_a_frame_is_not_shown_before_its_outline_is_known(client, site, monkeypatch):
+    shown_early = []
+    monkeypatch.setattr(Lesson, "feed", lambda _, frame: shown_early.append(site.monitor.latest[0] is frame))
+    client.post("enrollment", json={"name": "mug"}).raise_for_status()
+    until(client, lambda _: shown_early)
+    assert not any(shown_early)
+
+
 def test_a_webcam_is_shown_as_in_a_mirror_also_during_a_capture(client, camera):
     def lit_side():
         picture = cv2.imdecode(np.frombuffer(client.get("picture.jpg").content, np.uint8), 0)
