@@ -397,4 +397,4 @@ def test_the_manual_lists_exactly_the_routes():
         for route in router.routes
         for method in route.methods
     }
-    assert set(re.findall(r"^\| `([A-Z]+) (/api/[\w/.-]+)", manual, re.MULTILINE)) == routes
+    assert set(re.findall(r"`([A-Z]+) (/api/[\w/.-]+)", manual)) == routes
