@@ -5,7 +5,7 @@ import pytest
 from rtrecog.web.api import create_app
 from rtrecog.web.server import link_to, listen, serving
 from tests.rigs.processes import until
-from tests.web.hands import answer, button, drag, live, notice, place_on, wait_for_picture
+from tests.web.hands import answer, button, drag, live, look_away, notice, place_on, wait_for_picture
 
 pytestmark = pytest.mark.rig
 
@@ -41,14 +41,29 @@ def test_areas_are_drawn_and_what_follows_a_lines_arrow_goes_forward(page, expec
         camera.pass_seconds(0.1)
     rows = page.locator("#areas p")
     expect(rows.nth(1)).to_have_text("Entered 1 (unknown 1)")
-    expect(rows.nth(2)).to_have_text("Forward 1 (unknown 1) · Backward 0")
+    expect(rows.nth(2)).to_have_text("Forward 1 (unknown 1) Backward 0")
+    expect(page.locator("#sightings li").first).to_contain_text("in view")
     button(page, "Reset totals").click()
-    expect(rows.nth(2)).to_have_text("Forward 0 · Backward 0")
+    expect(rows.nth(2)).to_have_text("Forward 0 Backward 0")
 
     button(page, "Remove gate").click()
     expect(live(page).locator(".areas > *")).to_have_count(2)
     button(page, "Undo").click()
     until(lambda: site.controls.settings.counting.lines == {"gate": (160, 24, 160, 216)})
+
+
+def test_long_totals_are_shown_whole_but_move_no_button_under_the_pointer(page, expect, site, monkeypatch):
+    site.station.call(lambda: site.controls.change({"zones": {"shelf": [0, 0, 99, 99]}})).result()
+    (remove := button(page, "Remove shelf")).hover()
+    aimed_at, visits = remove.bounding_box(), page.locator("#visits")
+    totals = site.station.counter.totals() | {"visits": {f"object {n}": 1 for n in range(30)}}
+    monkeypatch.setattr(site.station.counter, "totals", lambda: totals)
+    expect(visits).to_contain_text("object 29")
+    assert remove.bounding_box() == aimed_at
+    look_away(page)
+    until(
+        lambda: visits.evaluate("p => p.scrollHeight === p.clientHeight && p.scrollWidth === p.clientWidth")
+    )
 
 
 def test_escape_leaves_drawing_even_in_the_middle_of_a_drag(page, expect, site):

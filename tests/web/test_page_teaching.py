@@ -95,8 +95,10 @@ def test_a_click_starts_a_capture_whose_outline_follows_and_whose_name_can_wait(
     button(page, "Keep").click()
     answer(page, "x" * 300)
     expect(page.locator("#question .problem")).to_contain_text("shorter")
-    answer(page, name := "🏺 花瓶 <b>")
-    expect(live(page).locator("[data-kind=known]")).to_have_text(name)
+    answer(page, name := "🏺 花瓶 <b> with a name that is long")
+    expect(label := live(page).locator("[data-kind=known] span")).to_have_text(name)
+    page.set_viewport_size({"width": 390, "height": 720})
+    expect(label).to_be_in_viewport(ratio=0.99)
 
 
 def test_work_is_queued_and_shown_until_it_ends(page, expect, site, camera, tmp_path, mug_clip):
@@ -131,7 +133,7 @@ def test_a_clip_that_needs_pointing_at_shows_its_first_picture(page, expect, sit
     button(page, "Point at it").click()
     drag(page.locator("#pointing .stage"), (x / 320, y / 240), ((x + width) / 320, (y + height) / 240))
     button(page, "Teach this").click()
-    expect(notice(page, "Learnt “mug”")).to_be_visible()
+    expect(notice(page, "Learnt “mug”").locator("img")).to_be_visible()
     mask = site.gallery.folder.captures("mug")[0].views()[0].mask
     assert cv2.boundingRect(mask)[2:] == pytest.approx((width, height), rel=0.25)
 

@@ -2,7 +2,7 @@
 
 import { get, send } from "./api.js";
 import { $, copyOf, queue, setText } from "./dom.js";
-import { showList } from "./lists.js";
+import { isHeld, showList } from "./lists.js";
 import { chooseTool, stage } from "./live.js";
 import { action, notify } from "./notices.js";
 import { askName } from "./questions.js";
@@ -42,7 +42,7 @@ const KINDS = {
     remove: ({ lines }, { name }) => ({ lines: without(lines, name) }),
     describe: ({ name }, { lines }) => [
       name,
-      `${tally("Forward", lines[name]?.forward)} · ${tally("Backward", lines[name]?.backward)}`,
+      `${tally("Forward", lines[name]?.forward)}\n${tally("Backward", lines[name]?.backward)}`,
     ],
   },
 };
@@ -69,9 +69,11 @@ export function showAreas({ settings, totals }) {
   });
 }
 
+// While someone may be aiming at a button below it, a total that needs another line scrolls instead.
 function showTotal(node, text) {
+  const held = isHeld(node) || isHeld($("#objects")); // On a narrow screen, the objects are below.
+  node.style.height = node.textContent && held ? `${node.offsetHeight}px` : "";
   setText(node, text);
-  node.title = text;
 }
 
 function tally(title, counts = {}) {

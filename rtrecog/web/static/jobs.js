@@ -69,8 +69,8 @@ function asFailure(error) {
 function report({ kind, name, revise, resolve }, answer) {
   const { error, notes, unclear = [] } = answer;
   if (!error) {
-    const { text, undo } = DONE[kind](name, answer);
-    revise({ text, notes, offers: undo && [["Undo", () => undo().then(() => revise(null))]] });
+    const { text, picture, undo } = DONE[kind](name, answer);
+    revise({ text, picture, notes, offers: undo && [["Undo", () => undo().then(() => revise(null))]] });
   } else if (unclear.length && !notes?.length) revise(null);
   else revise({ text: `${DOING[kind](name)} failed. ${error}`, error: true, notes });
   unclear.forEach((question, index) => askToPoint(question, resolve && index === 0 && isIdle()));
@@ -90,7 +90,13 @@ function learnt(objects) {
       }
     }
   };
-  return objects.length ? { text: `Learnt ${what} from ${views}.`, undo } : { text: "It holds nothing new." };
+  if (!objects.length) return { text: "It holds nothing new." };
+  return { text: `Learnt ${what} from ${views}.`, picture: objects.length === 1 && firstView(objects[0]), undo };
+}
+
+// With its outline, so that it shows at once if the wrong thing in a photo was taken.
+function firstView({ id, name, captures: [capture] }) {
+  return `objects/view.jpg?${new URLSearchParams({ id, name, capture, mask: true })}`;
 }
 
 function askToPoint({ key, name, file }, atOnce) {

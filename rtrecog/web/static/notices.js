@@ -1,6 +1,6 @@
 // Messages at the foot of the page. None replaces another, and only plain good news leaves by itself.
 
-import { $, copyOf, counted, element, setText } from "./dom.js";
+import { $, copyOf, counted, element, setText, whenVisible } from "./dom.js";
 import { isInUse, showList } from "./lists.js";
 
 const GOOD_NEWS_LASTS = 15_000; // ms
@@ -9,7 +9,8 @@ const tray = $("#notices");
 const notices = new Set();
 let serial = 0;
 
-// `content` has `text`, and may have `step` with `progress`, `error`, `notes`, and `offers` of [label, work].
+// `content` has `text`, and may have `step` with `progress`, `error`, `notes`, the path of a `picture`,
+// and `offers` of [label, work].
 // Gives a function that takes new content for the same notice, or null to close it.
 export function notify(content) {
   const notice = { key: serial++ };
@@ -72,9 +73,11 @@ function showNotice(item, { content }) {
   if (item.shown === content) return;
   const isNews = !item.shown || !content.step;
   item.shown = content;
-  const { text, step = "", progress = null, error = false, notes = [], offers = [] } = content;
+  const { text, step = "", progress = null, error = false, notes = [], picture, offers = [] } = content;
   item.className = error ? "error" : step ? "working" : notes.length ? "warning" : "";
   setText($("p", item), text);
+  $("img", item).hidden = !picture;
+  if (picture) whenVisible(picture, $("img", item));
   setText($("small", item), step && `${step}…`);
   if (progress === null) $("progress", item).removeAttribute("value");
   else $("progress", item).value = progress;

@@ -88,7 +88,9 @@ export class Stage {
   }
 
   #placeBox(node, [x, y, width, height]) {
-    this.#place(node, Math.min(this.#across(x), this.#across(x + width)), y, width, height);
+    const left = Math.min(this.#across(x), this.#across(x + width));
+    this.#place(node, left, y, width, height);
+    node.style.setProperty("--room", `${100 - (100 * left) / this.picture.width}cqw`);
     node.classList.toggle("high", y < 0.1 * this.picture.height); // no room for the name above it
   }
 
