@@ -96,6 +96,17 @@ def test_strictness_follows_another_tab_after_a_drag_that_changed_nothing(page, 
     expect(slider).to_have_value("0.62")
 
 
+def test_a_dead_camera_is_shown_and_gives_no_empty_scene(page, expect, site, camera):
+    camera.showing = "cube"
+    expect(page.locator("#sightings")).to_contain_text("in view")
+    camera.unplug()
+    button(page, "Relearn background").click()
+    expect(notice(page, "No picture is coming")).to_be_visible()
+    expect(page.locator("#status")).to_have_text("No picture from bench")
+    expect(page.locator("#sightings")).not_to_contain_text("in view")
+    assert not list(site.gallery.folder.root.glob(".serve*"))
+
+
 def test_with_the_server_down_nothing_is_in_view_and_controls_say_why(new_page, expect, site, camera):
     page, camera.showing = new_page(), "cube"
     with listen("127.0.0.1", 0) as listener, serving(create_app(site, None), listener):

@@ -72,15 +72,6 @@ def test_a_capture_is_looked_over_on_a_phone_and_bad_views_are_left_out(phone, e
     assert views(site) == {"mug": len(keys) - 2}
 
 
-def test_a_vase_that_looks_alike_all_round_fills_the_ring_and_the_page_says_so(page, expect, camera):
-    start(page, expect, camera, "vase")
-    expect(page.locator("#guidance")).to_have_text("Done.")
-    expect(page.locator("#ring .covered")).to_have_count(24)
-    expect(page.locator("#warning")).to_contain_text("nothing new")
-    button(page, "Keep").click()
-    expect(notice(page, "Learnt “vase”")).to_contain_text("nothing new")
-
-
 def test_a_click_starts_a_capture_whose_outline_follows_and_whose_name_can_wait(page, expect, site, camera):
     def outline_at(x):
         outline = site.teaching.draft and site.teaching.draft.lesson.guidance.outline
@@ -205,6 +196,10 @@ def test_undo_and_add_to_follow_a_rename_and_a_sighting_can_be_refused(page, exp
     button(page, "Undo").click()
     expect(row.get_by_title("Add to cup")).to_be_visible()
     assert views(site) == {"cup": 12}
+    row.get_by_title("Add to cup").click()
+    expect(row).to_contain_text("Added to “cup”")
+    assert views(site).keys() == {"cup"}
+    button(notice(page, "Learnt “cup”"), "Undo").click()
     button(row, "Not this").click()
     expect(row).to_contain_text("Marked “not this”")
     assert views(site).keys() == {"cup", "(not this)"}

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 import httpx2
 import pytest
 
+from rtrecog.demo.render import write_clip
+from rtrecog.demo.script import FPS, enrollment_frames
 from rtrecog.sources.sets import open_clip
 from tests.enrollment.filming import empty, turning
 from tests.rigs.processes import files_in, until, web_server
@@ -56,6 +58,17 @@ def test_a_webcam_is_mirrored_and_a_capture_outlasts_its_cable(serve, page, expe
         button(page, "Keep").click()
         expect(notice(page, "Learnt “mug”")).to_be_visible()
     expect(page.locator("#status")).not_to_contain_text("No picture")
+
+
+def test_the_demos_vase_fills_the_ring_though_it_looks_alike_all_round(serve, page, expect, tmp_path):
+    _, link = serve(source=write_clip(tmp_path / "vase.mp4", enrollment_frames("vase"), FPS))
+    page.goto(link)
+    page.get_by_label("Name").fill("vase")
+    button(page, "Start with the camera").click()
+    expect(page.locator("#ring .covered")).to_have_count(24, timeout=300_000)  # It takes several rounds.
+    expect(page.locator("#warning")).to_contain_text("nothing new")
+    button(page, "Keep").click()
+    expect(notice(page, "Learnt “vase”")).to_contain_text("nothing new")
 
 
 def test_teaching_by_hand_from_a_real_clip(serve, page, expect, webcam, shared_data):
