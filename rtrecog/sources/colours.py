@@ -5,9 +5,10 @@ from functools import cache, lru_cache
 from io import BytesIO
 
 import numpy as np
-from PIL import ExifTags, Image, ImageCms, ImageFilter
+from PIL import Image, ImageCms, ImageFilter
 
 from rtrecog.arrays import Floats
+from rtrecog.sources.exif import says_adobe_rgb
 
 ADOBE_GAMMA = 563 / 256
 ADOBE_TO_SRGB = np.array([[1.39836, -0.39836, 0], [0, 1, 0], [0, -0.04293, 1.04293]])
@@ -42,11 +43,7 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
 def _table_for(photo: Image.Image) -> ImageFilter.Color3DLUT | None:
     if codes := photo.info.get("colour_codes"):
         return _coded_table(*codes)
-    exif = photo.getexif()
-    # A camera that is set to Adobe RGB embeds no profile, and says so only here.
-    if ExifTags.IFD.Interop in exif.get_ifd(ExifTags.IFD.Exif):
-        return _adobe_table() if exif.get_ifd(ExifTags.IFD.Interop).get(1) == "R03" else None
-    return None
+    return _adobe_table() if says_adobe_rgb(photo) else None
 
 
 @cache

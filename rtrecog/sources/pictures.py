@@ -80,11 +80,10 @@ def as_view(picture: AnyPicture) -> View:
 
 
 def _as_view(photo: "Photo") -> View:
-    from PIL.ImageOps import exif_transpose
-
     from rtrecog.sources.colours import in_srgb
+    from rtrecog.sources.exif import upright
 
-    photo = exif_transpose(photo)
+    photo = upright(photo)
     if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
         return _from_pixels((np.asarray(photo) >> 8).astype(np.uint8))
     if not photo.has_transparency_data:

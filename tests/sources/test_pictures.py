@@ -1,10 +1,11 @@
+import struct
 import sys
 
 import cv2
 import numpy as np
 import pillow_heif
 import pytest
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.errors import UserError
@@ -49,6 +50,11 @@ def adobe_by_exif(path):
     seen_in(ADOBE, PHOTO).transpose(Image.Transpose.ROTATE_90).save(path, exif=exif, quality=95)
 
 
+def sideways_with_a_mistyped_tag(path):
+    tags = struct.pack("<HHHIIHHI4sI", 2, 274, 3, 1, 6, ExifTags.Base.XResolution, 2, 3, b"72", 0)
+    PHOTO.transpose(Image.Transpose.ROTATE_90).save(path, exif=b"Exif\0\0II*\0\x08\0\0\0" + tags, quality=95)
+
+
 def with_profile(space, mode="RGB", **options):
     photo = seen_in(space, PHOTO).convert(mode)
     return lambda path: photo.save(path, icc_profile=profile(space), quality=95, **options)
@@ -58,6 +64,9 @@ SAVED = {
     "upper.JPG": lambda path: PHOTO.save(path, quality=95),
     "sideways.jpg": sideways,
     "sideways.png": sideways,
+    "sideways.tif": lambda path: PHOTO.transpose(Image.Transpose.ROTATE_90).save(path, exif=exif_of(6)),
+    "mistyped-tag.jpg": sideways_with_a_mistyped_tag,
+    "broken-exif.png": lambda path: PHOTO.save(path, exif=b"junk" * 9),
     "print.jpg": lambda path: PHOTO.convert("CMYK").save(path, quality=95),
     "really-png.jpg": lambda path: PHOTO.save(path, "PNG"),
     "opaque.png": lambda path: PHOTO.convert("RGBA").save(path),
@@ -102,6 +111,13 @@ def test_however_it_was_saved_it_reads_the_same(tmp_path, name):
     assert is_picture(tmp_path / name) and view.mask is None and view.image.dtype == np.uint8
     assert np.abs(view.image.astype(int) - expected).mean() < 3
     assert np.abs(view.image[RED].mean(axis=(0, 1)) - expected[RED].mean(axis=(0, 1))).max() < 5
+
+
+@pytest.mark.parametrize("orientation", range(10))
+def test_every_orientation_is_undone_as_pillow_does_it(tmp_path, orientation):
+    PHOTO.save(tmp_path / "photo.png", exif=exif_of(orientation))
+    with Image.open(tmp_path / "photo.png") as photo:
+        assert np.array_equal(as_view(photo).image[..., ::-1], ImageOps.exif_transpose(photo))
 
 
 def test_a_pil_image_is_seen_in_its_profile_too():
