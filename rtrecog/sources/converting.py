@@ -10,7 +10,6 @@ from rtrecog.arrays import Image
 
 HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 WIDE = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432)
-FEW_PIXELS = 10**6  # for which threads cost more than they save
 FLIPS = {(True, False): 1, (False, True): 0, (True, True): -1}
 
 
@@ -34,7 +33,7 @@ class Converter:
             interpolation="BICUBIC",
             dst_color_primaries=ColorPrimaries.BT709 if wide else None,
             dst_color_trc=(ColorTrc.BT709 if frame.color_trc in HDR else frame.color_trc) if wide else None,
-            threads=0 if wide or frame.width * frame.height > FEW_PIXELS else 1,
+            threads=0 if wide else 1,  # only mapping colours is slow enough to repay them
         )
         transposed, flip = self._placing = self._placing or _placing(frame)
         image: Image = converted.to_ndarray()
