@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from zipfile import BadZipFile, ZipFile, ZipInfo
+from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from rtrecog.errors import UserError
 from rtrecog.names import is_wanted
@@ -54,6 +54,9 @@ def _unpack(path: Path, folder: Path) -> None:
                 raise UserError(f"{path} unpacks to more than {limit}. {remedy}")
             if any(entry.flag_bits & 1 for entry in entries):
                 raise UserError(f"{path} has a password. {remedy}")
+            # Python expands the other methods in memory, with no regard to the declared size.
+            if any(entry.compress_type not in (ZIP_STORED, ZIP_DEFLATED) for entry in entries):
+                raise UserError(f"{path} is packed by an unusual method. {remedy}")
             folder.mkdir()
             for entry in entries:
                 if place := _place_of(entry, folder):

@@ -3,7 +3,7 @@
 import shutil
 import tempfile
 from pathlib import Path
-from zipfile import ZipFile
+from zipfile import ZIP_LZMA, ZipFile
 
 import cv2
 import numpy as np
@@ -84,6 +84,13 @@ def test_a_zip_over_a_limit_is_refused(gallery, tmp_path, monkeypatch, limit, va
     monkeypatch.setattr(zips, limit, value)
     with pytest.raises(UserError, match="unpacks to more than"):
         gallery.add_tree(zipped(tmp_path / "a.zip", "mug/0.png", "can/0.png"))
+
+
+def test_a_zip_that_could_swell_in_memory_is_refused(gallery, tmp_path):
+    with ZipFile(tmp_path / "a.zip", "w", ZIP_LZMA) as packed:
+        packed.writestr("mug/0.png", photo("mug"))
+    with pytest.raises(UserError, match="unusual method"):
+        gallery.add_tree(tmp_path / "a.zip")
 
 
 def test_a_zip_that_is_cut_short_is_called_so(gallery, tmp_path):
