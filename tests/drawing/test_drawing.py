@@ -48,7 +48,7 @@ def test_only_a_fruitless_search_gets_a_banner():
 
 def test_a_font_brings_its_scripts():
     greek = Pen(Path(matplotlib.get_data_path()) / "fonts/ttf/DejaVuSans.ttf")
-    assert np.array_equal(written(Pen(), "κούπα"), written(Pen(), "?????"))
+    assert not np.array_equal(written(greek, "κούπα"), written(Pen(), "κούπα"))
     assert not np.array_equal(written(greek, "κούπα"), written(greek, "ποτός"))
 
 

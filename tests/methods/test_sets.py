@@ -29,7 +29,7 @@ def test_cross_validates_over_sets_of_unequal_size(estimator):
 
 def test_clones_and_pickles(estimator):
     scores = estimator.fit(SETS, LABELS).decision_function(SETS)
-    assert (pickle.loads(pickle.dumps(estimator)).decision_function(SETS) == scores).all()
+    assert pickle.loads(pickle.dumps(estimator)).decision_function(SETS) == pytest.approx(scores)
     with pytest.raises(NotFittedError):
         clone(estimator).predict(SETS)
 

@@ -26,5 +26,5 @@ def test_a_preset_builds_a_model_that_tells_objects_apart(preset, cli, tmp_path)
     model = load_model(tmp_path / "model.npz")
     assert model.describer.kind == preset
     # Views between the enrolled ones, and from higher up.
-    unseen = [[model.describer.describe_view(view) for view in views_of(name, 4, 15, 26)] for name in names]
+    unseen = [[model.describer.describe_view(view) for view in views_of(name, 8, 15, 26)] for name in names]
     assert [model.judge(np.stack(features)).best for features in unseen] == names
