@@ -45,7 +45,7 @@ def _placing(frame: VideoFrame) -> tuple[bool, int | None]:
     """Whether to transpose, and how to flip after that. The angle alone would take a mirror for a turn."""
     if (matrix := frame.side_data.get(Type.DISPLAYMATRIX)) is None:
         return False, None
-    (x_to_x, x_to_y), (y_to_x, y_to_y) = np.frombuffer(matrix, np.int32).reshape(3, 3)[:2, :2].tolist()
+    (x_to_x, x_to_y), (y_to_x, y_to_y) = np.frombuffer(bytes(matrix), np.int32).reshape(3, 3)[:2, :2].tolist()
     if abs(x_to_y) > abs(x_to_x):
         return True, FLIPS.get((y_to_x < 0, x_to_y < 0))
     return False, FLIPS.get((x_to_x < 0, y_to_y < 0))

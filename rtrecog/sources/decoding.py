@@ -37,7 +37,8 @@ class Decoder:
         except UserError:
             container.close()
             raise
-        self._stream.thread_type, self._stream.codec_context.thread_count = "AUTO", threads
+        codec = self._stream.codec_context
+        codec.thread_type, codec.thread_count = "AUTO", threads
         self.format = container.format.name.partition(",")[0]
         self._tick = float(self._stream.time_base or 0)
         # A raw stream has no clock, and its average rate is a made-up 25.

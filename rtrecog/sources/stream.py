@@ -1,6 +1,7 @@
 """RTSP and HTTP sources."""
 
 import errno
+import warnings
 from collections.abc import Callable
 from contextlib import closing
 from functools import partial
@@ -30,6 +31,9 @@ NEEDS_RANGES = (
     "an MP4 whose index is at its end needs a server that takes range requests. "
     "Download it, and give the file."
 )
+
+# Every address gets all the options, because one can redirect to another kind.
+warnings.filterwarnings("ignore", "The demuxer did not use", module=__name__)
 
 
 def open_stream(address: str, camera: CameraSettings, playback: Playback) -> Source:

@@ -1,6 +1,7 @@
 import os
 import struct
 import subprocess
+import sys
 import threading
 from functools import partial
 
@@ -238,7 +239,19 @@ def test_a_file_on_a_web_server_is_a_recording(clip):
         assert len(read(f"http://{host}/web.mkv")) == 40
 
 
-def test_a_server_without_ranges_is_named_as_the_cause(clip):
+def test_opening_an_address_prints_nothing(clip):
+    script = (
+        "import sys; from rtrecog.settings.station import CameraSettings; "
+        "from rtrecog.sources.opening import open_source; open_source(sys.argv[1], CameraSettings()).close()"
+    )
+    with web_server(files_in(clip.parent)) as host:
+        command = [sys.executable, "-c", script, f"http://{host}/{clip.name}"]
+        done = subprocess.run(command, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+
+
+def test_a_server_without_ranges_is_named_as_the_cause(tmp_path):
+    clip = write_video(tmp_path / "clip.mp4", noise() * 30)  # too long for the decoder's buffer
     with web_server(files_in(clip.parent)) as host, pytest.raises(UserError, match="range requests"):
         read(f"http://{host}/{clip.name}")
 
