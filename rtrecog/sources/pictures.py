@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Image
+from rtrecog.arrays import Image, Mask
 from rtrecog.errors import UserError
 from rtrecog.names import is_wanted
 from rtrecog.sources.contents import is_picture
@@ -22,6 +22,7 @@ AnyPicture: TypeAlias = "str | PathLike[str] | Photo | Image"
 """A photo's path, a PIL image, or a uint8 array in OpenCV's order: grey, BGR or BGRA."""
 
 BEHIND_TRANSPARENT = 128
+STRIP = 256  # rows
 
 __all__ = ["AnyPicture", "as_view", "is_picture", "natural_order", "pictures_in", "read_picture"]
 
@@ -87,17 +88,29 @@ def _as_view(photo: "Photo") -> View:
     if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
         return _from_pixels((np.asarray(photo) >> 8).astype(np.uint8))
     if not photo.has_transparency_data:
-        return View(cv2.cvtColor(np.asarray(in_srgb(photo)), cv2.COLOR_RGB2BGR))
+        return View(_in_bgr(in_srgb(photo)))
     photo = photo if photo.mode in ("LA", "RGBA") else photo.convert("RGBA")
-    image = cv2.cvtColor(np.asarray(in_srgb(photo)), cv2.COLOR_RGB2BGR)
-    return _from_pixels(np.dstack([image, np.asarray(photo.getchannel("A"))]))
+    return _with_alpha(_in_bgr(in_srgb(photo)), np.asarray(photo.getchannel("A")))
+
+
+def _in_bgr(photo: "Photo") -> Image:
+    """A strip at a time, since Pillow makes two copies of what it hands over."""
+    image = np.empty((photo.height, photo.width, 3), np.uint8)
+    for top in range(0, photo.height, STRIP):
+        strip = photo.crop((0, top, photo.width, min(top + STRIP, photo.height)))
+        image[top : top + STRIP] = cv2.cvtColor(np.asarray(strip), cv2.COLOR_RGB2BGR)
+    return image
 
 
 def _from_pixels(pixels: Image) -> View:
     if pixels.shape[2:] != (4,):
         return View(pixels if pixels.shape[2:] == (3,) else cv2.cvtColor(pixels, cv2.COLOR_GRAY2BGR))
-    image, opaque = cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR), pixels[..., 3] >= 128
+    return _with_alpha(cv2.cvtColor(pixels, cv2.COLOR_BGRA2BGR), pixels[..., 3])
+
+
+def _with_alpha(image: Image, alpha: Mask) -> View:
+    opaque = alpha >= 128
     if not opaque.any():  # screen grabbers leave the fourth channel empty
         return View(image, np.zeros(opaque.shape, np.uint8))
-    image[~opaque] = BEHIND_TRANSPARENT  # editors leave anything there
+    np.copyto(image, BEHIND_TRANSPARENT, where=~opaque[..., None])  # editors leave anything there
     return View(image, None if opaque.all() else opaque.astype(np.uint8) * 255)
