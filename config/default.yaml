@@ -12,7 +12,7 @@ features:
 matching:
   # The mutual subspace method that names the objects. One of kcmsm, kmsm, cmsm, msm.
   method: kcmsm
-  # The Gaussian kernel's bandwidth, on whitened features of length 1; unset, 2.
+  # The Gaussian kernel's bandwidth, on whitened features of length 1; unset, 1.2.
   sigma2: null
   # The dimension of each object's subspace before the projection; unset, from the data.
   class_dim: null

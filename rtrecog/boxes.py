@@ -1,5 +1,6 @@
 """A place in a picture."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from rtrecog.arrays import Image, Mask
@@ -39,6 +40,9 @@ class Box(NamedTuple):
     def grown(self, factor: float) -> "Box":
         return Box.around(self.centre, self.width * factor, self.height * factor)
 
+    def padded(self, margin: int) -> "Box":
+        return Box(self.x - margin, self.y - margin, self.width + 2 * margin, self.height + 2 * margin)
+
     def shifted(self, x: int, y: int) -> "Box":
         return Box(self.x + x, self.y + y, self.width, self.height)
 
@@ -59,6 +63,9 @@ class Box(NamedTuple):
     def covers(self, other: "Box") -> float:
         """The share of the smaller box that lies in the larger."""
         return self.within(other).area / max(1, min(self.area, other.area))
+
+    def is_mostly_in(self, areas: Iterable[tuple[int, int, int, int]]) -> bool:
+        return any(self.within(Box(*area)).area > self.area / 2 for area in areas)
 
     def overlap(self, other: "Box") -> float:
         """Intersection over union."""

@@ -218,7 +218,7 @@ class Gallery:
                 if self._depth == 1:
                     self._builder.remember_settings()
                     if self.trains and self._builder.is_stale():
-                        self.train()
+                        self._built = self._builder.rebuild(self._progress, quickly=True)
             finally:
                 self._depth -= 1
                 self.changes += 1

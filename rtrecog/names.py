@@ -4,6 +4,8 @@ import hashlib
 import os
 import re
 import unicodedata
+from collections.abc import Iterable
+from typing import Protocol, TypeVar
 from urllib.parse import unquote
 
 from rtrecog.errors import UserError
@@ -19,6 +21,14 @@ CLUTTER = {
 """What operating systems, disks and file servers leave in folders, besides hidden files."""
 SIDECARS = (".aae", ".xmp", ".thm", ".lrv")
 """What phones and cameras keep beside a photo or a clip: its edits, and its previews."""
+
+
+class Named(Protocol):
+    @property
+    def name(self) -> str: ...
+
+
+T = TypeVar("T", bound=Named)
 
 
 def is_wanted(file_name: str) -> bool:
@@ -60,3 +70,10 @@ def name_of(folder: str) -> str | None:
 
 def _escaped(name: str) -> str:
     return UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
+
+
+def by_name(items: Iterable[T]) -> dict[str, list[T]]:
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(item.name, []).append(item)
+    return groups

@@ -56,10 +56,10 @@ def test_only_new_captures_are_described(gallery, monkeypatch):
 
 
 def test_a_damaged_cache_is_made_again(gallery):
-    before = load_model(gallery.model_path).whitening.mean
+    before = load_model(gallery.model_path).whitening.whitenings[0].mean
     (cached,) = gallery.folder.captures()[0].folder.glob(".features*")
     cached.write_bytes(cached.read_bytes()[:1000])
-    np.testing.assert_allclose(gallery.train().whitening.mean, before, atol=1e-5)
+    np.testing.assert_allclose(gallery.train().whitening.whitenings[0].mean, before, atol=1e-5)
 
 
 def test_the_settings_belong_to_the_gallery_and_outlive_its_last_object(gallery):
@@ -179,3 +179,20 @@ def test_what_is_not_this_is_never_named_and_survives_training(tmp_path):
     gallery.model_path.unlink()
     assert gallery.names == ["mug"] and not gallery.recognizer({"strictness": 0}).detect(twin(100)).objects
     assert gallery.recognizer().classify(bench.frame(Pose("mug", 100))).label == "mug"
+
+
+def test_a_large_gallery_keeps_its_spaces_until_it_has_changed_enough(tmp_path, monkeypatch):
+    def axes():
+        return load_model(gallery.model_path).whitening.whitenings[0].axes
+
+    monkeypatch.setattr(building, "SETTLED", 3)
+    monkeypatch.setattr(building, "DRIFT", 0.4)
+    gallery = teach(Gallery(tmp_path / "gallery", CLASSIC), "mug", "can", "cube")
+    first = axes()
+    teach(gallery, "carton")
+    assert np.array_equal(axes(), first)
+    assert gallery.recognizer().classify([views_of("carton", 4, start=5)[0].image]).best == "carton"
+    teach(gallery, "vase")
+    assert not np.array_equal(second := axes(), first)
+    teach(gallery, "bottle").train()
+    assert not np.array_equal(axes(), second)

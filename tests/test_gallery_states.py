@@ -28,7 +28,7 @@ class Killed(BaseException):
     pass
 
 
-def listed(builder, captures, progress):
+def listed(builder, captures, *_):
     """Stands in for the fitting, which takes a second: the model holds the views that it was given."""
     names = list(dict.fromkeys(capture.name for capture in captures))
     return SimpleNamespace(names=names, indices={}, views=views_in(captures)) if captures else None

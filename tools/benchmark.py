@@ -25,6 +25,7 @@ SUITES = {
     "replay": running.replay,
     "live": running.live,
     "update": library.update,
+    "detect": library.detect,
     "estimators": library.estimators,
     "window": matching.window,
     "training": matching.training,

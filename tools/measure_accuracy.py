@@ -9,7 +9,7 @@ import sys
 from collections.abc import Mapping, Sequence
 
 import numpy as np
-from accuracy.fitting import left_out_rates
+from accuracy.fitting import left_out_rates, named_by
 from accuracy.trials import NEAREST, Answers, Trial, parser_for, percent, run_trials
 
 from rtrecog.errors import UserError
@@ -23,7 +23,7 @@ def with_defaults(sets: Mapping[str, Sequence[Trial]]) -> str:
     rows = []
     for title, trials in sets.items():
         answers = Answers.of(trials)
-        named = trials[0].model.calibration.scores(*answers.energies.T) >= 0.5
+        named = named_by(trials[0].model.calibration[:4], answers)
         rows.append([title, len(trials[0].asked), *percent(answers.rates(named))])
     return markdown_table(["set", "photos", "ranked first", "named", "wrong"], rows)
 

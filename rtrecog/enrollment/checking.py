@@ -39,7 +39,7 @@ def check_outlines(images: Sequence[Image], masks: Sequence[Mask], describer: De
     learnt, asked = (seen[::2], seen[1::2]) if alike and len(seen) > 1 else (seen, seen)
     own = np.concatenate([cells.under(mask) for cells, _, mask in learnt])
     others = np.concatenate([cells.away_from(mask) for cells, _, mask in learnt])
-    finder = Finder(own, np.array([0, len(own)]), others)
+    finder = Finder(np.eye(own.shape[1], dtype=np.float32), own[None], others)
 
     found, mistaken = [], []
     for cells, image, mask in asked:

@@ -1,6 +1,5 @@
 """Which views are trained on and which are asked about. No view is ever both."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats, Integers
 from rtrecog.model.samples import Samples
+from rtrecog.names import by_name
 
 FOLDS = 4
 STRANGER_GROUPS = 5
@@ -32,10 +32,7 @@ class Fold(NamedTuple):
 
 def by_object(samples: Sequence[Samples]) -> dict[str, list[Samples]]:
     """Each object's captures, by name in sorted order."""
-    captures = defaultdict(list)
-    for capture in sorted(samples, key=lambda capture: capture.name):
-        captures[capture.name].append(capture)
-    return dict(captures)
+    return by_name(sorted(samples, key=lambda capture: capture.name))
 
 
 def arcs_of(capture: Samples) -> list[Integers]:

@@ -12,6 +12,7 @@ from rtrecog.arrays import Floats, Mask, unit
 STRIDE = 16
 FINEST_SHARE = 0.5  # the finest map sees colour and texture, which light changes most
 WAVELENGTH = 0.6  # the distance between two plain cells at which their cosine is about 0.6
+MOST_TO_A_CENTRE = 24
 
 
 @dataclass(frozen=True, eq=False)
@@ -71,14 +72,17 @@ class Cells:
 
 
 def thinned(cells: Floats, count: int) -> Floats:
-    """At most `count` vectors that stand for (n, d), by a few rounds of k-means."""
+    """At most `count` vectors that stand for (n, d), by a few rounds of k-means: the commonest first."""
     if len(cells) <= count:
         return cells
-    centres = cells[np.random.default_rng(0).choice(len(cells), count, replace=False)]
+    cells = np.random.default_rng(0).permutation(cells)[: MOST_TO_A_CENTRE * count]
+    centres = cells[:count]
     for _ in range(3):
         nearest = (cells @ centres.T).argmax(axis=1)
-        order = np.argsort(nearest, kind="stable")
-        centres = unit(np.add.reduceat(cells[order], np.unique(nearest[order], return_index=True)[1]))
+        _, starts, sizes = np.unique(
+            nearest[order := np.argsort(nearest)], return_index=True, return_counts=True
+        )
+        centres = unit(np.add.reduceat(cells[order], starts))[np.argsort(-sizes, kind="stable")]
     return centres
 
 

@@ -1,19 +1,20 @@
 """Every kind of features behind one interface."""
 
+from functools import cached_property
+
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Image
+from rtrecog.arrays import Floats, Image, unit
 from rtrecog.features.cells import STRIDE, Cells
-from rtrecog.features.crops import Crop, at_area, crop_view
+from rtrecog.features.crops import SIDE, Crop, at_area, crop_view
+from rtrecog.features.exposure import levelled
 from rtrecog.features.maps import NetworkMaps, classic_maps
-from rtrecog.features.pooling import MapSurvey, PixelSurvey, Survey
+from rtrecog.features.pooling import Aspect, MapSurvey, PixelSurvey, Survey
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings
 from rtrecog.views import View
 
 USUAL_SIDE = 352  # of a whole picture whose cells are wanted: about 22 each way
-DARK, LIGHT = 30, 200  # grey levels that a well-exposed picture reaches
-MOST_GAIN_IN_DARK, MOST_GAIN_IN_GLARE = 8, 3
 _RIM = np.ones((5, 5), np.uint8)
 
 
@@ -24,9 +25,17 @@ class Describer:
         """ONNX, for the kinds that have a network."""
         self._maps = NetworkMaps(network) if network else classic_maps
 
+    @cached_property
+    def aspects(self) -> dict[Aspect, slice]:
+        return self.survey(np.zeros((SIDE, SIDE, 3), np.uint8)).aspects()
+
+    def colours(self, features: Floats) -> Floats:
+        """(..., colours): the share of each in the place that was described. Grey features have none."""
+        return unit(features[..., self.aspects.get("colour", slice(0))].astype(np.float32)) ** 2
+
     def survey(self, image: Image) -> Survey:
         """The picture's sides are multiples of 32."""
-        image = _levelled(image)
+        image = levelled(image)
         return (PixelSurvey if self.kind == "paper" else MapSurvey)(image, self._maps)
 
     def cells(self, picture: Image, side: float = USUAL_SIDE) -> Cells:
@@ -38,7 +47,7 @@ class Describer:
 
     def survey_alone(self, crop: Crop) -> Survey:
         """With all else blurred away, for a mask as exact as an empty scene gives."""
-        image, weight = _levelled(crop.image), cv2.blur(cv2.dilate(crop.mask, _RIM), (5, 5)) / np.float32(255)
+        image, weight = levelled(crop.image), cv2.blur(cv2.dilate(crop.mask, _RIM), (5, 5)) / np.float32(255)
         haze = cv2.resize(cv2.resize(image, (4, 4), interpolation=cv2.INTER_AREA), image.shape[:2])
         return self.survey(cv2.blendLinear(image, haze, weight, 1 - weight))
 
@@ -55,13 +64,3 @@ def load_describer(settings: FeatureSettings) -> Describer:
 
     weights = load_weights(settings.kind, settings.weights)
     return Describer(settings.kind, build_onnx(weights, LAYOUTS[settings.kind]))
-
-
-def _levelled(image: Image) -> Image:
-    """A picture from the dark or from glare, stretched to the contrast that a network has learnt from."""
-    shares = cv2.calcHist([image[::4].reshape(-1, 1)], [0], None, [256], [0, 256]).ravel().cumsum()
-    darkest, lightest = np.searchsorted(shares, shares[-1] * np.array([0.005, 0.995])).tolist()
-    haze = max(0, darkest - DARK)
-    gain = max(lightest, LIGHT) / max(1, lightest - haze)
-    gain = min(gain, MOST_GAIN_IN_GLARE if haze else MOST_GAIN_IN_DARK)
-    return image if gain <= 1 else cv2.addWeighted(image, gain, image, 0, -haze * gain)

@@ -3,6 +3,8 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from functools import cache, cached_property
+from itertools import accumulate, pairwise
+from typing import Literal, get_args
 
 import cv2
 import numpy as np
@@ -11,10 +13,14 @@ from rtrecog.arrays import Floats, Image, Integers, Mask, unit
 from rtrecog.features.cells import STRIDE, Cells
 from rtrecog.features.crops import Crop
 
+Aspect = Literal["all", "kind", "colour"]
+
 SPREAD = 0.25  # of a box's sides: the σ of the bell that stands in for an unknown mask
 WEIGHT_STRIDE = 4
 MOMENT_CHANNELS = 48  # the moments of more would be longer than all the rest
-FINER_MAP_SHARE, COLOUR_SHARE, LAST_MAP_SHARE = 0.7, 0.4, 2.0  # beside 1 for the map at stride 16
+# Beside 1 for the map at stride 16.
+FINER_MAP_SHARE, LAYOUT_SHARE, COLOUR_SHARE, LAST_MAP_SHARE = 0.7, 0.8, 0.4, 2.0
+MIDRIFF = 0.1  # of the picture's height: over which the upper part gives way to the lower
 TINT_BINS = np.linspace(-0.6, 0.6, 11, dtype=np.float32)
 PAPER_SIDE = 15
 
@@ -38,22 +44,39 @@ class Survey(ABC):
         """Of the crop that was surveyed, by its mask, which may miss a part, and by its box alike."""
         return unit(self.vector(crop.mask) + self.vector(crop.box))
 
+    def aspects(self) -> dict[Aspect, slice]:
+        """The parts of a vector that mean something on their own."""
+        return {"all": slice(0, None)}
+
     @abstractmethod
     def vector(self, place: Mask | Floats) -> Floats:
         """The features of what lies under a mask, or in a box (x, y, width, height): unit length."""
 
 
 class MapSurvey(Survey):
-    """The last map tells what kind of thing it is. Colour, and which early features occur together, tell
-    one such thing from another."""
+    """The last map tells what kind of thing it is. Colour, which early features occur together, and
+    which lie above which, tell one such thing from another."""
 
     def vector(self, place: Mask | Floats) -> Floats:
+        return unit(np.concatenate(list(self._parts(place).values())))
+
+    def aspects(self) -> dict[Aspect, slice]:
+        parts = self._parts(self.image[..., 0])
+        edges = pairwise(accumulate(map(len, parts.values()), initial=0))
+        spans = {name: slice(*span) for name, span in zip(parts, edges, strict=True)}
+        return super().aspects() | {aspect: spans[aspect] for aspect in get_args(Aspect) if aspect in spans}
+
+    def _parts(self, place: Mask | Floats) -> dict[str, Floats]:
         weights = self._weights(place)
         *finer, coarser = (_root_moments(cells[:MOMENT_CHANNELS], weights) for cells in self.maps[:2])
-        colours = _tint_histogram(_resized(self.image, weights.shape), weights)
-        parts = [coarser, *(FINER_MAP_SHARE * part for part in finer), COLOUR_SHARE * colours]
-        parts += [LAST_MAP_SHARE * _root_mean(cells, weights) for cells in self.maps[3:]]
-        return unit(np.concatenate(parts))
+        parts = {
+            "texture": np.concatenate([coarser, *(FINER_MAP_SHARE * part for part in finer)]),
+            "colour": COLOUR_SHARE * _tint_histogram(_resized(self.image, weights.shape), weights),
+        }
+        if len(self.maps) > 3:
+            parts["layout"] = LAYOUT_SHARE * _layout(self.maps[:3], weights)
+            parts["kind"] = LAST_MAP_SHARE * _root_mean(self.maps[3], weights)
+        return parts
 
     def _weights(self, place: Mask | Floats) -> Floats:
         grid = (self.image.shape[0] // WEIGHT_STRIDE, self.image.shape[1] // WEIGHT_STRIDE)
@@ -101,6 +124,18 @@ def _root_moments(cells: Floats, weights: Floats) -> Floats:
 def _root_mean(cells: Floats, weights: Floats) -> Floats:
     mean = cells.reshape(len(cells), -1) @ _resized(weights, cells.shape[1:]).ravel()
     return unit(np.sign(mean) * np.sqrt(np.abs(mean)))
+
+
+def _layout(maps: list[Floats], weights: Floats) -> Floats:
+    """How the lower part differs from the upper, which outlasts a turn about the upright axis."""
+    heights = np.linspace(0, 1, len(weights), dtype=np.float32)
+    middle = weights.sum(axis=1) @ heights / weights.sum()
+    signed = weights * np.tanh((heights - middle) / MIDRIFF)[:, None]
+    sums = [
+        cells.reshape(len(cells), -1) @ _resized(signed, cells.shape[1:]).ravel() / cells[0].size
+        for cells in maps
+    ]
+    return unit(np.concatenate(sums))
 
 
 def _tint_histogram(image: Image, weights: Floats) -> Floats:

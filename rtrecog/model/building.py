@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -10,7 +11,7 @@ from rtrecog.errors import UserError
 from rtrecog.features.describer import Describer, load_describer
 from rtrecog.model.file import load_model, save_model
 from rtrecog.model.model import Model
-from rtrecog.names import NOT_THIS
+from rtrecog.names import NOT_THIS, by_name
 from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
 from rtrecog.settings.loading import changed
@@ -25,6 +26,7 @@ log = logging.getLogger(__name__)
 
 SECTIONS = {"features", "matching", "training"}
 STRAYS_NAMED = 5
+SETTLED, DRIFT = 50, 0.1  # captures whose spaces also suit new objects, and the share that may then change
 
 
 class Built(NamedTuple):
@@ -35,6 +37,8 @@ class Built(NamedTuple):
     ids: dict[str, str]
     """Of its objects, by name."""
     settings: dict[str, Any]
+    fitted_on: list[str]
+    """The fingerprints of the captures that its spaces were fitted on."""
 
     @classmethod
     def of(cls, path: Path) -> "Built | None":
@@ -44,7 +48,7 @@ class Built(NamedTuple):
         origin = (manifest["gallery"] if version == STAMP.version else None) or {}
         sections = {name: manifest[name] for name in SECTIONS} | {"features": {"kind": manifest["features"]}}
         ids = origin.get("ids") or {name: first_format_id(name) for name in manifest["names"]}
-        return cls(origin.get("state"), ids, sections)
+        return cls(origin.get("state"), ids, sections, origin.get("fitted_on", []))
 
 
 class Builder:
@@ -75,10 +79,7 @@ class Builder:
         built, captures = Built.of(self._path), self._folder.captures()
         if built is None:
             return any(capture.name != NOT_THIS for capture in captures)
-        chosen = _chosen(self.settings)
-        return built.state != state_of(captures) or built.settings != chosen | {
-            "features": {"kind": chosen["features"]["kind"]}
-        }
+        return built.state != state_of(captures) or not self._has_settings_of(built)
 
     def catch_up(self, progress: Progress = silently) -> None:
         """Rebuild a model that is behind its gallery. One that cannot be rebuilt is better than none."""
@@ -110,8 +111,13 @@ class Builder:
         if is_gallery(self._folder.root) and (self._is_own or not self._folder.ledger().settings):
             self._folder.remember(_chosen(self.settings))
 
-    def rebuild(self, progress: Progress = silently, replace: bool = False) -> Model | None:
-        """Train on the whole gallery and replace the model. A gallery without objects has none."""
+    def rebuild(
+        self, progress: Progress = silently, replace: bool = False, quickly: bool = False
+    ) -> Model | None:
+        """Train on the whole gallery and replace the model. A gallery without objects has none.
+
+        `quickly` keeps the spaces of a large gallery that has hardly changed.
+        """
         with self._lock():
             if not replace:
                 self.check_belonging()
@@ -120,13 +126,14 @@ class Builder:
             while True:  # another command may change the gallery meanwhile
                 captures = self._folder.captures()
                 state, ids = state_of(captures), {o.name: o.id for o in self._folder.objects()}
-                model = self._fit(captures, progress)
+                fitted_on = self._still_fitted_on(captures) if quickly else []
+                model = self._fit(captures, progress, load_model(self._path) if fitted_on else None)
                 if state == state_of(self._folder.captures()):
                     break
             if model:
-                save_model(
-                    model, self._path, {"state": state, "ids": {name: ids[name] for name in model.names}}
-                )
+                origin = {"state": state, "ids": {name: ids[name] for name in model.names}}
+                fitted_on = fitted_on or [capture.fingerprint for capture in captures]
+                save_model(model, self._path, origin | {"fitted_on": fitted_on})
             else:
                 self._path.unlink(missing_ok=True)
             return model
@@ -135,18 +142,33 @@ class Builder:
     def _is_own(self) -> bool:
         return self._path.resolve() == locate(self._folder.root).model.resolve()
 
-    def _fit(self, captures: Sequence[StoredCapture], progress: Progress) -> Model | None:
-        # Only now, to keep them out of the start-up of a station whose model is up to date.
-        from rtrecog.model.cache import samples_of
-        from rtrecog.model.training import fit_model
+    def _still_fitted_on(self, captures: Sequence[StoredCapture]) -> list[str]:
+        """Nothing unless the present model's spaces will do."""
+        built = Built.of(self._path)
+        if not built or len(built.fitted_on) < SETTLED or not self._has_settings_of(built):
+            return []
+        changes = set(built.fitted_on) ^ {capture.fingerprint for capture in captures}
+        return built.fitted_on if len(changes) <= DRIFT * len(built.fitted_on) else []
 
-        if not captures:
+    def _has_settings_of(self, built: Built) -> bool:
+        chosen = _chosen(self.settings)
+        return built.settings == chosen | {"features": {"kind": chosen["features"]["kind"]}}
+
+    def _fit(
+        self, captures: Sequence[StoredCapture], progress: Progress, earlier: Model | None
+    ) -> Model | None:
+        # Only now, to keep them out of the start-up of a station whose model is up to date.
+        from rtrecog.model.cache import capture_samples
+        from rtrecog.model.training import fit_model_from
+
+        objects = by_name(captures)
+        unwanted = objects.pop(NOT_THIS, [])
+        if not objects:
             return None
         settings, describer = self.settings, self.describer
-        samples = samples_of(captures, describer, settings.training, progress)
-        objects = [capture for capture in samples if capture.name != NOT_THIS]
-        unwanted = [capture for capture in samples if capture.name == NOT_THIS]
-        return fit_model(objects, describer, settings, unwanted) if objects else None
+        load = partial(capture_samples, describer=describer, settings=settings.training)
+        model = fit_model_from(objects, unwanted, load, describer, settings, progress, earlier)
+        return model if model.names else None
 
     def _name_strays(self) -> None:
         if strays := self._folder.strays():

@@ -19,7 +19,7 @@ from rtrecog.storage.atomic import replacing
 from rtrecog.storage.captures import StoredCapture
 from rtrecog.views import Capture
 
-VERSION = 5
+VERSION = 6
 """Raise it with any change to the features, the variations or the made-up strangers."""
 
 
@@ -31,7 +31,7 @@ def samples_of(
 ) -> list[Samples]:
     """Of each capture that has a view which can be read."""
     described = (
-        _capture_samples(capture, describer, settings) for capture in progress(captures, "Describing")
+        capture_samples(capture, describer, settings) for capture in progress(captures, "Describing")
     )
     return [samples for samples in described if samples]
 
@@ -43,7 +43,7 @@ def stranger_samples(describer: Describer) -> Samples:
     return samples
 
 
-def _capture_samples(
+def capture_samples(
     stored: StoredCapture, describer: Describer, settings: TrainingSettings
 ) -> Samples | None:
     def describe() -> Samples | None:

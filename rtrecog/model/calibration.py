@@ -17,6 +17,8 @@ class Calibration(NamedTuple):
     own_weight: float
     rival_weight: float
     """The log odds are `bias`, plus these times the logarithms of an object's and its rival's energy."""
+    clipped_weight: float
+    """Poor exposure lowers every energy. Their logarithms get this times the share that it has clipped."""
     same_view: float
     """The cosine between two whitened views above which the second tells nothing new."""
     same_object: float
@@ -25,6 +27,9 @@ class Calibration(NamedTuple):
     """The cosine that views of two different objects seldom exceed."""
     least_lead: float
     """The evidence of a patch of cells below which hardly any object is named."""
+
+    def allowance(self, clipped: float) -> float:
+        return float(np.exp(self.clipped_weight * clipped))
 
     def scores(self, own: Floats, rivals: Floats) -> Floats:
         terms = score_terms(own, rivals) @ np.array([self.own_weight, self.rival_weight])

@@ -12,10 +12,11 @@ from rtrecog.errors import UserError
 from rtrecog.features.describer import Describer
 from rtrecog.model.calibration import Calibration, calibration_of
 from rtrecog.model.finder import Finder
+from rtrecog.model.looks import Looks
 from rtrecog.model.matcher import Matcher, fit_matcher
 from rtrecog.model.model import Model
 from rtrecog.model.poses import Poses
-from rtrecog.model.whitening import Whitening
+from rtrecog.model.whitening import Space, Whitening
 from rtrecog.settings.recognition import FeatureKind, MatchingSettings, TrainingSettings
 from rtrecog.storage.archive import read_archive, write_archive
 from rtrecog.subspace.references import References
@@ -29,18 +30,18 @@ def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = 
         "matching": model.matcher.settings.model_dump(),
         "training": model.training.model_dump(),
         "calibration": model.calibration._asdict(),
-        "scale": model.matcher.scale,
+        "usual": model.matcher.usual,
         "gallery": built_from,
     }
     parts = {
         "network": {"onnx": np.frombuffer(model.describer.network, np.uint8)},
-        "whitening": vars(model.whitening),
+        "space": {"starts": model.whitening.starts, "lengths": model.whitening.lengths},
+        **{f"whitening{index}": vars(one) for index, one in enumerate(model.whitening.whitenings)},
         "references": model.matcher.references.to_arrays(),
         "finder": vars(model.finder),
         "pose_space": vars(model.poses.space),
         "poses": {key: array for key, array in vars(model.poses).items() if key != "space"},
-        "shapes": {"elongations": model.elongations},
-        "scenes": {"backdrops": model.backdrops},
+        "looks": vars(model.looks),
         "twins": {"pairs": model.twins},
     }
     arrays = {f"{part}.{key}": array for part, named in parts.items() for key, array in named.items()}
@@ -57,18 +58,18 @@ def load_model(path: str | PathLike[str]) -> Model:
 
 def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Model:
     references = References.from_arrays(_part(arrays, "references"))
+    whitenings = [Whitening(**_part(arrays, f"whitening{n}")) for n in range(len(arrays["space.starts"]))]
     return Model(
         names=manifest["names"],
         unwanted=manifest["unwanted"],
         describer=Describer(manifest["features"], arrays["network.onnx"].tobytes()),
         training=TrainingSettings(**manifest["training"]),
         calibration=Calibration(**manifest["calibration"]),
-        whitening=Whitening(**_part(arrays, "whitening")),
-        matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["scale"]),
+        whitening=Space(whitenings, **_part(arrays, "space")),
+        matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["usual"]),
         finder=Finder(**_part(arrays, "finder")),
         poses=Poses(Whitening(**_part(arrays, "pose_space")), **_part(arrays, "poses")),
-        elongations=arrays["shapes.elongations"],
-        backdrops=arrays["scenes.backdrops"],
+        looks=Looks(**_part(arrays, "looks")),
         twins=arrays["twins.pairs"],
     )
 
@@ -85,18 +86,18 @@ def _from_version_1(
     added = {
         "unwanted": 0,
         "calibration": calibration_of(kind, matcher.settings.method)._asdict(),
-        "scale": matcher.scale,
+        "usual": matcher.usual,
     }
-    kept = {
-        key: array for key, array in arrays.items() if key.startswith(("network.", "whitening.", "poses."))
-    }
+    kept = {key: array for key, array in arrays.items() if key.startswith(("network.", "poses."))}
     kept |= {f"references.{key}": array for key, array in matcher.references.to_arrays().items()}
-    kept |= {f"pose_space.{key}": array for key, array in _part(arrays, "whitening").items()}
-    kept["shapes.elongations"] = np.tile([0, np.inf], (len(views), 1))
-    kept["scenes.backdrops"] = np.empty((0, 3))
+    for part in ("whitening0", "pose_space"):
+        kept |= {f"{part}.{key}": array for key, array in _part(arrays, "whitening").items()}
+    kept |= {"space.starts": np.zeros(1, int), "space.lengths": np.ones(1, np.float32)}
+    kept["looks.elongations"] = np.tile([0, np.inf], (len(views), 1))
+    kept |= {"looks.palettes": np.empty((len(views), 0)), "looks.backdrops": np.empty((0, 3))}
     no_cells = np.empty((0, 0), np.float32)
-    kept |= {"finder.cells": no_cells, "finder.background": no_cells, "twins.pairs": np.empty((0, 2), int)}
-    return {**manifest, **added}, kept | {"finder.edges": np.zeros(len(views) + 1, int)}
+    kept |= {f"finder.{key}": no_cells for key in ("axes", "cells", "background")}
+    return {**manifest, **added}, kept | {"twins.pairs": np.empty((0, 2), int)}
 
 
 def _part(arrays: Mapping[str, Floats], part: str) -> dict[str, Floats]:

@@ -1,20 +1,23 @@
 """Where in a picture the enrolled objects may be, by what their parts look like."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Integers, Mask
+from rtrecog.arrays import Floats, Mask, unit
 from rtrecog.features.cells import Cells, thinned
 from rtrecog.outlining.masks import as_mask
+from rtrecog.subspace.bases import Dimension, principal_axes
 from rtrecog.subspace.kernels import spread_sample
 
 # The objects share a number of cells, so that a search costs about the same with any gallery.
-OWN_CELLS, FEWEST_EACH, BACKGROUND_CELLS = 3072, 4, 768
+SEARCHED_CELLS, FEWEST_SEARCHED, BACKGROUND_CELLS = 3072, 3, 768
+FEWEST_KEPT, MOST_KEPT = 24, 768  # of each object, for outlining it once it has been found
+DIMENSIONS = 96  # a third of a cell's, which find the same places
 PART_OF_AN_OBJECT = 0.8  # a scene's cell this like an object's shows that object, as on a shelf
 EDGE = 0.3  # of a patch's peak
 
@@ -31,53 +34,85 @@ class Lead(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Finder:
+    axes: Floats
+    """(a cell's length, c): the directions in which cells are compared."""
     cells: Floats
-    """(n, c): every object's cells, object after object."""
-    edges: Integers
-    """(objects + 1,): where each object's cells start, and where the last end."""
+    """(objects, n, c): each object's, the commonest first."""
     background: Floats
     """(m, c)"""
 
     def evidence(self, cells: Cells, index: int, surroundings: Floats) -> Floats:
         """(rows, columns): how much more each cell is like that object than like any background."""
-        own = self.cells[self.edges[index] : self.edges[index + 1]]
-        return cells.likeness(own) - self._foreignness(cells, surroundings)
+        if not self.cells.size:  # a model of the first format
+            return np.zeros(cells.shape, np.float32)
+        cells = Cells(unit(cells.grid @ self.axes))
+        surroundings = unit(surroundings.reshape(-1, len(self.axes)) @ self.axes)
+        return cells.likeness(self.cells[index]) - self._foreignness(cells, surroundings)
 
     def leads(self, cells: Cells, least: float, free: Mask | None = None) -> Iterator[Lead]:
         """Patches of evidence above `least` that have their peak on `free`, the strongest first."""
-        if not len(self.cells):  # a model without objects, or of the first format
+        if not self.cells.size:
             return
-        cosines = self.cells @ cells.flat.T
-        likeness = np.array(
-            [cosines[start:end].max(axis=0, initial=0) for start, end in pairwise(self.edges)]
+        cells = Cells(unit(cells.grid @ self.axes))
+        allowed = np.ones(cells.shape, bool) if free is None else cells.covered(free) >= 0.3
+        near = cv2.dilate(as_mask(allowed), np.ones((3, 3), np.uint8)) > 0
+        likeness = np.zeros((len(self.cells), *cells.shape), np.float32)
+        cosines = self._searched @ cells.grid[near].T
+        likeness[:, near] = cosines.reshape(len(self._searched) // len(self.cells), len(self.cells), -1).max(
+            axis=0
         )
-        evidence = likeness.reshape(-1, *cells.shape) - self._foreignness(cells, cells.border)
-        # An object's rating of a cell counts with its neighbours', so one lucky cell makes no lead.
-        evidence = np.array([cv2.GaussianBlur(own, (3, 3), 0.7) for own in evidence])
-        peaks = evidence.max(axis=0) - (0 if free is None else cells.covered(free) < 0.3)
+        foreignness = self._foreignness(cells, cells.border)
+        rough = _blurred(likeness - foreignness)
+        peaks = np.where(allowed, rough.max(axis=0), -np.inf)
         while peaks.max() > least:
             row, column = divmod(int(peaks.argmax()), peaks.shape[1])
-            index = int(evidence[:, row, column].argmax())
-            strength = float(evidence[index, row, column])
-            fine = cv2.resize(evidence[index], None, fx=3, fy=3)
-            labels = cv2.connectedComponents(as_mask(fine > EDGE * strength))[1]
+            index = int(rough[:, row, column].argmax())
+            evidence = _blurred(cells.likeness(self.cells[index]) - foreignness)
+            strength = float(evidence[row, column])
+            labels = cv2.connectedComponents(
+                as_mask(cv2.resize(evidence, None, fx=3, fy=3) > EDGE * strength)
+            )[1]
             mask = as_mask(labels == labels[3 * row + 1, 3 * column + 1])
             yield Lead(mask, index, strength)
-            peaks[cells.covered(mask) > 0] = -1
+            peaks[cells.covered(mask) > 0] = -np.inf
+
+    def familiarity(self, cells: Floats) -> float:
+        """How like the enrolled backgrounds those (n, c) are, on average."""
+        return float((unit(cells @ self.axes) @ self.background.T).max(axis=1).mean())
+
+    @cached_property
+    def _searched(self) -> Floats:
+        """Every object's first cell, then every object's second, and so on."""
+        each = max(FEWEST_SEARCHED, SEARCHED_CELLS // len(self.cells))
+        return self.cells[:, :each].swapaxes(0, 1).reshape(-1, self.cells.shape[2])
 
     def _foreignness(self, cells: Cells, surroundings: Floats) -> Floats:
         return np.maximum(cells.likeness(self.background), cells.likeness(surroundings))
 
 
-def fit_finder(objects: Sequence[Floats], scenes: list[Floats], made_up: Floats) -> Finder:
-    """From each object's cells, each capture's scene cells, and those of made-up rooms."""
-    each = max(FEWEST_EACH, OWN_CELLS // max(1, len(objects)))
-    own = [thinned(cells.astype(np.float32), each) for cells in objects]
-    cells, seen = (
-        np.concatenate([made_up[:0], *own], dtype=np.float32),
-        spread_sample(scenes, 4 * BACKGROUND_CELLS).astype(np.float32),
-    )
+def cells_kept(cells: Floats, objects: int) -> Floats:
+    """Those that stand for one object's in a gallery of that size."""
+    return thinned(cells.astype(np.float32), int(np.clip(SEARCHED_CELLS // objects, FEWEST_KEPT, MOST_KEPT)))
+
+
+def fit_finder(objects: list[Floats], scenes: list[Floats], made_up: Floats) -> Finder:
+    """From the cells kept of each object, each capture's scene cells, and those of made-up rooms."""
+    some = spread_sample([made_up[:0], *objects], SEARCHED_CELLS).astype(np.float32)
+    seen = spread_sample(scenes, 4 * BACKGROUND_CELLS).astype(np.float32)
     # Each scene lacks its own object, but may hold the others.
-    seen = seen[(seen @ cells.T).max(axis=1, initial=0) < PART_OF_AN_OBJECT]
+    seen = seen[(seen @ some.T).max(axis=1, initial=0) < PART_OF_AN_OBJECT]
     background = np.concatenate([thinned(seen, BACKGROUND_CELLS - len(made_up)), made_up], dtype=np.float32)
-    return Finder(cells, np.cumsum([0, *map(len, own)]), background)
+    axes = principal_axes(np.concatenate([some, background]), Dimension(DIMENSIONS))[1].T.astype(np.float32)
+    shape = max(map(len, objects), default=0), axes.shape[1]
+    cells = np.array([np.resize(unit(own @ axes), shape) for own in objects], np.float32)
+    return Finder(axes, cells.reshape(len(objects), *shape), unit(background @ axes))
+
+
+def _blurred(evidence: Floats) -> Floats:
+    """(..., rows, columns). A cell counts with its neighbours, so that one lucky cell makes no lead."""
+    return np.asarray(_blur(evidence.shape[-2]) @ evidence @ _blur(evidence.shape[-1]).T)
+
+
+@cache
+def _blur(length: int) -> Floats:
+    return cv2.GaussianBlur(np.eye(length, dtype=np.float32), (1, 3), 0.7)

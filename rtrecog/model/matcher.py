@@ -10,13 +10,13 @@ from rtrecog.settings.recognition import MatchingSettings
 from rtrecog.subspace.references import References, fit_references
 from rtrecog.subspace.window import SlidingWindow
 
-SIGMA2 = 2.0  # whitened views have length 1, so one bandwidth suits every gallery
-COMMON_SHARE = 0.33  # far more than the paper removes: what is left is what a look-alike stranger lacks
+SIGMA2 = 1.2  # whitened views have length 1, so one bandwidth suits every gallery
+COMMON_SHARE = 0.45  # far more than the paper removes: what is left is what a look-alike stranger lacks
 RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
-# The power of the enrolled views' own energy by which that of new views and of strangers falls.
-SCALING = 0.3
-CROWDED = 0.19  # that own energy, in a gallery full of look-alikes
+# Of the energy that enrolled views keep in their own references:
+LARGE = 0.3  # below this the gallery is so large that all energies fall
+CROWDED = 0.2  # at this it is full of look-alikes
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +25,13 @@ class Matcher:
 
     references: References
     settings: MatchingSettings
-    scale: float
-    """What energies are divided by, since they fall as a gallery grows."""
+    usual: float
+    """The energy that enrolled views keep in their own references."""
+
+    @property
+    def scale(self) -> float:
+        """What energies are divided by."""
+        return float(min(1, self.usual / LARGE) ** 0.5)
 
     @property
     def share_at_home(self) -> float:
@@ -34,7 +39,7 @@ class Matcher:
 
         Nothing then excuses a poor match, and a small gallery has no rivals that would take a look-alike.
         """
-        return float(min(1, (CROWDED**SCALING / self.scale) ** (1 / SCALING - 1)))
+        return float(min(1, CROWDED / self.usual) ** 1.3)
 
     def energies(self, vectors: Floats) -> Floats:
         """(classes,): of a set of whitened views."""
@@ -57,4 +62,4 @@ def fit_matcher(
     options["sigma2"] = settings.sigma2 or SIGMA2
     references = fit_references([*objects, *unwanted, *rivals], common_share=COMMON_SHARE, **options)
     own = [references.energies(objects[i])[:, i].mean() for i in spread(range(len(objects)), USUAL_OBJECTS)]
-    return Matcher(references, settings, max(float(np.median(own or [1])), 1e-6) ** SCALING)
+    return Matcher(references, settings, max(float(np.median(own or [1])), 1e-6))

@@ -5,21 +5,19 @@ from functools import cached_property
 
 import numpy as np
 
-from rtrecog.arrays import Floats, Image, Integers, Mask
+from rtrecog.arrays import Floats, Image, Integers
 from rtrecog.features.describer import Describer
 from rtrecog.model.calibration import Calibration
 from rtrecog.model.finder import Finder
+from rtrecog.model.looks import Looks
 from rtrecog.model.matcher import Matcher
 from rtrecog.model.poses import Poses
-from rtrecog.model.whitening import Whitening
-from rtrecog.outlining.foreground import NOISE
-from rtrecog.outlining.masks import elongation
-from rtrecog.outlining.photos import border_colour
+from rtrecog.model.whitening import Space
 from rtrecog.results import Match, Verdict
 from rtrecog.settings.recognition import TrainingSettings
 
 SHORTLIST = 5
-SHAPE_LEEWAY = 0.12
+AT_HOME = 0.8  # the cosine of a border's cells with those of a backdrop that has been enrolled
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,14 +28,11 @@ class Model:
     describer: Describer
     training: TrainingSettings
     calibration: Calibration
-    whitening: Whitening
+    whitening: Space
     matcher: Matcher
     finder: Finder
     poses: Poses
-    elongations: Floats
-    """(objects, 2): the least and the most that each object's enrolled outlines have."""
-    backdrops: Floats
-    """(any, 3): the colours of the enrolled scenes' borders."""
+    looks: Looks
     twins: Integers
     """(pairs, 2): an object, and another that it is easily confused with; the nearest pairs first."""
 
@@ -77,20 +72,9 @@ class Model:
             angle=self.poses.angle(best, newest) if known and newest is not None else None,
         )
 
-    def shape_fit(self, outline: Mask) -> Floats:
-        """(classes,): 1, or less for an object that was never seen so squat or so slender.
-
-        Features see little in a plain thing but its colour, and an exact outline can object to that.
-        """
-        least, most = self.elongations.T
-        beyond = np.maximum(least - (own := elongation(outline)), own - most) - SHAPE_LEEWAY
-        fit = np.ones(len(self.matcher.references), np.float32)
-        fit[: len(self.names)] = np.exp(-3 * beyond.clip(0, 1.5 * SHAPE_LEEWAY))
-        return fit
-
-    def is_at_home(self, photo: Image) -> bool:
-        """Whether its border has the colour, and so the light, of an enrolled scene's."""
-        return bool((np.abs(self.backdrops - border_colour(photo)).max(axis=1) < NOISE / 2).any())
+    def is_at_home(self, picture: Image, border: Floats) -> bool:
+        """Whether it has an enrolled scene's backdrop and light, by its border's colour and cells."""
+        return self.looks.has_backdrop(picture) and self.finder.familiarity(border) > AT_HOME
 
     def strength(self, energies: Floats) -> float:
         """The score that the strongest class would get, were it an object."""

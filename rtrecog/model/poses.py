@@ -30,20 +30,24 @@ class Poses:
         return angle_on_manifold(self.space(features), self.views[start:end], self.angles[start:end])
 
 
-def fit_poses(objects: Sequence[Sequence[Samples]], length: int) -> Poses:
-    """Each capture starts its turn somewhere else, so only an object's first with angles is used."""
-    turns = {}
-    for index, captures in enumerate(objects):
-        if turn := next((capture for capture in captures if np.isfinite(capture.angles).any()), None):
-            turns[index] = turn.select(np.flatnonzero(np.isfinite(turn.angles)))
-    views = [turn.clean for turn in turns.values()] or [np.zeros((0, length), np.float32)]
+def turn_of(captures: Sequence[Samples]) -> Samples | None:
+    """The views with angles of one capture, since each starts its turn somewhere else."""
+    turn = next((capture for capture in captures if np.isfinite(capture.angles).any()), None)
+    return turn and turn.select(np.flatnonzero(np.isfinite(turn.angles)))
+
+
+def fit_pose_space(objects: Sequence[Sequence[Samples]], length: int) -> Whitening:
+    views = [turn.clean for turn in map(turn_of, objects) if turn] or [np.zeros((0, length), np.float32)]
     changes = spread_sample([own - own[:1] for own in views], MOST_VIEWS)
     values, axes = principal_axes(
         changes if changes.any() else np.eye(1, length), Dimension(DIMENSIONS, 1e-4)
     )
     # The outline changes most, but it is the print that tells a front from a back.
     axes /= (values + 0.01 * values[0])[:, None] ** 0.5
-    space = Whitening(np.zeros(length, np.float32), np.ascontiguousarray(axes.T, np.float32))
-    angles = np.concatenate([[], *(turn.angles for turn in turns.values())])
-    owners = np.repeat(list(turns), [len(turn.angles) for turn in turns.values()]).astype(int)
-    return Poses(space, np.concatenate([space(own) for own in views]), angles, owners)
+    return Whitening(np.zeros(length, np.float32), np.ascontiguousarray(axes.T, np.float32))
+
+
+def gather_poses(space: Whitening, views: Sequence[Floats], angles: Sequence[Floats]) -> Poses:
+    """From each object's turn, which may be empty."""
+    owners = np.repeat(np.arange(len(angles)), np.array([*map(len, angles)], int))
+    return Poses(space, np.concatenate([space.axes[:0], *views]), np.concatenate([[], *angles]), owners)

@@ -1,24 +1,44 @@
 """From samples to a model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from rtrecog.arrays import Floats, Integers, unit
+from rtrecog.arrays import Floats, Integers, spread, unit
 from rtrecog.features.describer import Describer
 from rtrecog.model.cache import stranger_samples
 from rtrecog.model.calibration import Calibration, calibration_of
-from rtrecog.model.finder import fit_finder
+from rtrecog.model.finder import cells_kept, fit_finder
+from rtrecog.model.looks import Looks
 from rtrecog.model.matcher import fit_matcher
 from rtrecog.model.model import Model
-from rtrecog.model.poses import fit_poses
+from rtrecog.model.poses import fit_pose_space, gather_poses, turn_of
 from rtrecog.model.samples import Samples
-from rtrecog.model.whitening import Whitening, fit_whitening
+from rtrecog.model.whitening import Space, Whitening, fit_space
+from rtrecog.names import NOT_THIS, by_name
+from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
 from rtrecog.subspace.kernels import spread_sample
 
 MOST_SCENE_PARTS = 240
-TWIN_CANDIDATES = 5
+TYPICAL_THINGS, TYPICAL_CAPTURES = 250, 16  # that the spaces are fitted on: of a gallery, and of each thing
+TWIN_CANDIDATES, TWINS_AT_ONCE = 5, 512
+
+Key = TypeVar("Key")
+
+
+class Learnt(NamedTuple):
+    """What a model needs of one thing: a small part of its samples."""
+
+    name: str
+    views: Floats
+    cells: Floats
+    turn: Floats
+    angles: Floats
+    elongations: tuple[float, float]
+    palette: Floats
+    backdrops: Floats
 
 
 def fit_model(
@@ -28,75 +48,118 @@ def fit_model(
 
     Without samples the model names nothing, but still tells one stranger from the next.
     """
-    objects: dict[str, list[Samples]] = {}
-    for capture in samples:
-        objects.setdefault(capture.name, []).append(capture)
-    things, captures = [*objects.values(), *([thing] for thing in unwanted)], [*samples, *unwanted]
-    strangers, calibration = (
-        stranger_samples(describer),
-        calibration_of(describer.kind, settings.matching.method),
-    )
+    return fit_model_from(by_name(samples), unwanted, lambda capture: capture, describer, settings)
 
-    scenes = spread_sample([capture.scenes for capture in captures or [strangers]], MOST_SCENE_PARTS)
-    whitening = fit_whitening(
-        [[capture.poses for capture in thing] for thing in things], strangers.poses, scenes
-    )
-    views = [np.concatenate([_views(capture, whitening) for capture in thing]) for thing in things]
-    own = views[: len(objects)]
-    negatives = negatives_for(own, scenes, strangers, whitening, calibration)
+
+def fit_model_from(
+    objects: Mapping[str, Sequence[Key]],
+    unwanted: Sequence[Key],
+    load: Callable[[Key], Samples | None],
+    describer: Describer,
+    settings: Settings,
+    progress: Progress = silently,
+    earlier: Model | None = None,
+) -> Model:
+    """As `fit_model`, for more captures than memory holds. Those that `load` as None are left out.
+
+    The spaces, which take most of the time, may be those of an `earlier` model.
+    """
+    things = [*objects.items(), *((NOT_THIS, [key]) for key in unwanted)]
+    strangers = stranger_samples(describer)
+    calibration = calibration_of(describer.kind, settings.matching.method)
+
+    chosen = [spread(keys, TYPICAL_CAPTURES) for _, keys in spread(things, TYPICAL_THINGS)]
+    loaded = {id(key): load(key) for key in progress([key for keys in chosen for key in keys], "Describing")}
+    typical = [own for keys in chosen if (own := [one for key in keys if (one := loaded[id(key)])])]
+    places = [capture for own in typical for capture in own] or [strangers]
+    scenes = spread_sample([capture.scenes for capture in places], MOST_SCENE_PARTS)
+    if earlier:
+        space, pose_space = earlier.whitening, earlier.poses.space
+    else:
+        poses = [[capture.poses for capture in own] for own in typical]
+        space = fit_space(poses, strangers.poses, scenes, describer.aspects)
+        pose_space = fit_pose_space(typical, strangers.varied.shape[-1])
+
+    def learn(thing: tuple[str, Sequence[Key]]) -> Learnt | None:
+        captures = (loaded.get(id(key)) or load(key) for key in thing[1])
+        return _learnt(thing[0], filter(None, captures), describer, space, pose_space, len(things))
+
+    learnt = [one for one in map(learn, progress(things, "Training")) if one]
+    named = [one for one in learnt if one.name != NOT_THIS]
+    views, vetoes = [one.views for one in named], [one.views for one in learnt[len(named) :]]
+    negatives = negatives_for(views, scenes, strangers, space, calibration)
     return Model(
-        names=list(objects),
-        unwanted=len(unwanted),
+        names=[one.name for one in named],
+        unwanted=len(vetoes),
         describer=describer,
         training=settings.training,
         calibration=calibration,
-        whitening=whitening,
-        matcher=fit_matcher(own, views[len(objects) :], negatives, settings.matching),
+        whitening=space,
+        matcher=fit_matcher(views, vetoes, negatives, settings.matching),
         finder=fit_finder(
-            [np.concatenate([capture.cells for capture in group]) for group in objects.values()],
-            [capture.scene_cells for capture in captures or [strangers]],
-            strangers.scene_cells,
+            [one.cells for one in named], [capture.scene_cells for capture in places], strangers.scene_cells
         ),
-        poses=fit_poses(list(objects.values()), len(whitening.mean)),
-        elongations=np.reshape([_range_of(group) for group in objects.values()], (-1, 2)),
-        backdrops=np.unique(np.concatenate([capture.backdrops for capture in (*samples, strangers)]), axis=0),
-        twins=_twins(own, calibration.same_object),
+        poses=gather_poses(pose_space, [one.turn for one in named], [one.angles for one in named]),
+        looks=Looks(
+            np.reshape([one.elongations for one in named], (-1, 2)),
+            np.array([one.palette for one in named]),
+            np.unique(np.concatenate([strangers.backdrops, *(one.backdrops for one in named)]), axis=0),
+        ),
+        twins=_twins(views, calibration.same_object),
     )
 
 
+def views_in(space: Space, capture: Samples) -> Floats:
+    """(views, dimensions): the middle of each view's variations."""
+    return space(capture.poses.mean(axis=1, dtype=np.float32))
+
+
 def negatives_for(
-    objects: Sequence[Floats],
-    scenes: Floats,
-    strangers: Samples,
-    whitening: Whitening,
-    calibration: Calibration,
+    objects: Sequence[Floats], scenes: Floats, strangers: Samples, space: Space, calibration: Calibration
 ) -> Floats:
     """Made-up strangers and places, and parts of the scenes but for any that shows an object."""
-    parts = whitening(scenes)
-    empty = (parts @ np.concatenate([parts[:0], *objects]).T).max(
-        axis=1, initial=0
-    ) < calibration.another_object
-    return np.concatenate([_views(strangers, whitening), whitening(strangers.scenes), parts[empty]])
+    parts = space(scenes)
+    nearest = np.max([np.zeros(len(parts)), *((views @ parts.T).max(axis=0) for views in objects)], axis=0)
+    empty = parts[nearest < calibration.another_object]
+    return np.concatenate([views_in(space, strangers), space(strangers.scenes), empty])
+
+
+def _learnt(
+    name: str,
+    captures: Iterable[Samples],
+    describer: Describer,
+    space: Space,
+    pose_space: Whitening,
+    things: int,
+) -> Learnt | None:
+    turn, parts = None, []
+    for capture in captures:
+        turn = turn or turn_of([capture])
+        colours = describer.colours(capture.poses).mean(axis=1)
+        parts.append(
+            (views_in(space, capture), colours, capture.cells, capture.elongations, capture.backdrops)
+        )
+    if not parts:
+        return None
+    views, colours, cells, elongations, backdrops = map(np.concatenate, zip(*parts, strict=True))
+    return Learnt(
+        name=name,
+        views=views,
+        cells=cells_kept(cells, things),
+        turn=pose_space(turn.clean) if turn else pose_space.axes[:0],
+        angles=turn.angles if turn else np.empty(0),
+        elongations=(elongations.min(), elongations.max()),
+        palette=colours.mean(axis=0),
+        backdrops=backdrops,
+    )
 
 
 def _twins(objects: Sequence[Floats], alike: float) -> Integers:
     """Pairs in which the first's views come as near the second's as new views of that one would."""
-    middles = np.array([unit(views.mean(axis=0)) for views in objects])
-    nearness = {
-        (index, other): (views @ objects[other].T).max(axis=1).mean()
-        for index, views in enumerate(objects)
-        for other in np.argsort(-(middles @ middles[index]))[:TWIN_CANDIDATES]
-        if other != index
-    }
+    middles, nearness = np.array([unit(views.mean(axis=0)) for views in objects]), {}
+    for start in range(0, len(objects), TWINS_AT_ONCE):
+        for index, cosines in enumerate(middles[start : start + TWINS_AT_ONCE] @ middles.T, start):
+            for other in set(np.argsort(-cosines)[:TWIN_CANDIDATES].tolist()) - {index}:
+                nearness[index, other] = (objects[index] @ objects[other].T).max(axis=1).mean()
     pairs = sorted((pair for pair in nearness if nearness[pair] > alike), key=lambda pair: -nearness[pair])
     return np.array(pairs, int).reshape(-1, 2)
-
-
-def _range_of(captures: Sequence[Samples]) -> tuple[float, float]:
-    elongations = np.concatenate([capture.elongations for capture in captures])
-    return elongations.min(), elongations.max()
-
-
-def _views(capture: Samples, whitening: Whitening) -> Floats:
-    """(views, dimensions): the middle of each view's variations."""
-    return unit(whitening(capture.poses).mean(axis=1))

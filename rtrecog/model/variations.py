@@ -105,7 +105,7 @@ def _warped(crop: Crop, warp: Floats) -> Crop:
 
 
 def _random_pose(side: int, rng: Generator, turn: float) -> Floats:
-    tilt = rng.laplace(turn, 13)
+    tilt = rng.laplace(turn, 17)
     linear = cv2.getRotationMatrix2D((0, 0), tilt, np.exp(rng.normal(0, 0.1)))[:, :2]
     linear = linear @ (np.eye(2) + rng.normal(0, 0.045, (2, 2)))
     middle = np.full(2, side / 2)

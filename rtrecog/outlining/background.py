@@ -1,68 +1,117 @@
 """A fixed camera's empty scene, kept up to date, and the things that stand out from it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Image, Integers, Mask
+from rtrecog.arrays import Floats, Image, Mask
 from rtrecog.boxes import Box
-from rtrecog.outlining.foreground import SMALL, changed_share, exposure_gain, foreground_mask
+from rtrecog.outlining.foreground import NOISE, SMALL, difference, differing, exposure_gain, filled_in
+from rtrecog.outlining.ghosts import best_fit, kind_of
+from rtrecog.outlining.masks import as_mask, share
+from rtrecog.outlining.outlines import Outline
 
 SMALLEST_OBJECT = 0.003  # shares of the picture
-SMALLEST_INTRUDER = 0.01
-OVERWHELMED = 0.6
+SMALLEST_INTRUDER, LARGEST_AT_EDGE = 0.01, 0.2
+MUDDLED, OVERWHELMED = 0.35, 0.6  # beyond the first, what is in front may have been taken for the scene
 STILL = 0.001
+OF_THE_SCENE = 0.8  # correlation
 FOLLOWING = 1.0  # seconds for the scene to follow the daylight
-RESTING = 0.25  # seconds between examinations of a picture that has not changed
+RESTING = 0.5  # seconds between examinations of a picture that has not changed
 GHOST_LIFE = 0.4  # seconds
-SETTLING, FURNITURE_AFTER = 0.5, 10.0  # seconds of stillness
-GHOST_EDGES = 0.7  # the picture's edges along a contour over the scene's, under which the thing has gone
-FAINTEST_EDGE = 15  # grey levels; the rim of a patch of light is fainter
+SETTLING, PUT_DOWN_AFTER, FURNITURE_AFTER = 0.5, 1.5, 10.0  # seconds of stillness
+DARK, DIMMED = 20, 0.25  # a mean grey level, and that as a share of the scene's brightest
 SHADOW_ROOM = np.ones((17, 17), np.uint8)
 
 
 @dataclass(frozen=True, eq=False)
 class Foreground:
     mask: Mask
-    outlines: list[Box]
-    """Things that stand free, largest first."""
-    intruded: bool
-    """Something reaches in from outside the picture, such as an arm or a person; or the camera moves."""
+    change: Mask
+    """By how many grey levels each pixel differs from the scene; 0 where it is noise or light alone."""
+    things: list[Outline] = field(default_factory=list)
+    """What stands free, or lies still across the picture's edge; the largest first."""
+    intruders: list[Outline] = field(default_factory=list)
+    """An arm, a person, a thing on its way in or out, or all that a moving camera sees."""
     relearnt: bool = False
     """The scene has just been taken as it is, with whatever objects are in it."""
+    dark: bool = False
+
+    @classmethod
+    def none(cls, image: Image, relearnt: bool = False, dark: bool = False) -> "Foreground":
+        blank = np.zeros(image.shape[:2], np.uint8)
+        return cls(blank, blank, relearnt=relearnt, dark=dark)
+
+    @property
+    def intruded(self) -> bool:
+        return sum(one.area for one in self.intruders) > SMALLEST_INTRUDER * self.mask.size
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.things or self.intruders or self.dark)
 
     def is_clear(self, box: Box) -> bool:
-        return not self.relearnt and not self.mask[box.within(Box.of(self.mask)).slices].any()
+        """Its rim does not count, since a neighbour may reach into that."""
+        inner = self.mask[box.grown(0.7).within(Box.of(self.mask)).slices]
+        return (
+            not self.relearnt and cv2.countNonZero(inner) <= 0.05 * inner.size and share(self.mask) < MUDDLED
+        )
+
+    def contrast(self, place: Outline) -> float:
+        """The median change there."""
+        changes = np.sort(self.change[place.box.slices][place.mask > 0], kind="stable")
+        return float(changes[len(changes) // 2]) if len(changes) else 0
 
 
 class Background:
     """Works on a small picture. Whatever stands free stays foreground, however long it is still."""
 
-    def __init__(self, image: Image, time: float) -> None:
+    def __init__(self, image: Image, time: float, ignored: Sequence[Box] = ()) -> None:
         self._scene: Floats = image.astype(np.float32)
-        self._previous = image
+        self._watched = np.full(image.shape[:2], 255, np.uint8)
+        for area in ignored:
+            self._watched[area.slices] = 0
+        self._edge = cv2.bitwise_not(cv2.erode(self._watched, SMALL, borderValue=0))
+        self._previous, self._brightest = image, 0.0
         self._time = self._moved_at = self._ghostless_at = time
+        self._stirred_at = np.full(image.shape[:2], time)
         self._covered = 0.0
-        self._latest: Foreground | None = None
+        self.foreground = Foreground.none(image)
+        """Of the latest picture."""
 
     def update(self, image: Image, time: float) -> Foreground:
-        if changed_share(image, self._previous) > STILL:
+        moved = as_mask(difference(image, self._previous) > NOISE) & self._watched
+        if share(moved) > STILL:
             self._previous, self._moved_at = image, time
-        elif self._latest and not self._latest.relearnt and time - self._time < RESTING:
-            return self._latest
-        self._latest = self._examine(image, time)
+            self._stirred_at[moved > 0] = time
+        elif not self.foreground.relearnt and time - self._time < RESTING:
+            return self.foreground
+        self.foreground = (
+            Foreground.none(image, dark=True) if self._is_dark(image) else self._examine(image, time)
+        )
         self._time = time
-        return self._latest
+        return self.foreground
+
+    def has(self, image: Image, box: Box) -> bool:
+        """Whether that part of the picture is a part of the scene, which may have swayed."""
+        return box.area > 0 and best_fit(image, self._scene, box) > OF_THE_SCENE
+
+    def _is_dark(self, image: Image) -> bool:
+        """A black backdrop is not: only a picture that has been far brighter."""
+        brightness = sum(cv2.mean(image)) / 3
+        self._brightest = max(self._brightest, sum(cv2.mean(self._scene)) / 3)
+        return brightness < min(DARK, DIMMED * self._brightest) and image[::2, ::2].max() < 3 * DARK
 
     def _examine(self, image: Image, time: float) -> Foreground:
-        mask = self._mask(image)
-        things, intruders, ghosts = self._sorted_regions(image, mask)
+        differs, mask = self._masks(image)
         still_for = time - self._moved_at
         if self._covered > OVERWHELMED and still_for > SETTLING:
             self._scene, self._covered = image.astype(np.float32), 0
-            return Foreground(np.zeros_like(mask), [], intruded=False, relearnt=True)
+            return Foreground.none(image, relearnt=True)
 
+        things, intruders, ghosts = self._sorted_regions(image, mask, time)
         self._follow(image, mask, time)
         if not ghosts:
             self._ghostless_at = time
@@ -70,19 +119,21 @@ class Background:
             self._absorb(image, ghosts)
         if still_for > FURNITURE_AFTER:
             self._absorb(image, intruders)
-        cv2.drawContours(mask, ghosts, -1, 0, cv2.FILLED)
-        intruded = sum(map(cv2.contourArea, intruders)) > SMALLEST_INTRUDER * mask.size
-        return Foreground(mask, _merged([Box(*cv2.boundingRect(thing)) for thing in things]), intruded)
+        for ghost in ghosts:
+            mask[ghost.box.slices] &= ~ghost.mask
+        return Foreground(
+            mask, difference(image, cv2.convertScaleAbs(self._scene)) & differs, _merged(things), intruders
+        )
 
-    def _mask(self, image: Image) -> Mask:
-        mask = foreground_mask(image, cv2.convertScaleAbs(self._scene))
-        covered = cv2.countNonZero(mask) / mask.size
+    def _masks(self, image: Image) -> tuple[Mask, Mask]:
+        differs = differing(image, cv2.convertScaleAbs(self._scene)) & self._watched
+        covered = share(mask := filled_in(differs))
         if covered > self._covered + 0.03 and (shifted := self._shifted_to(image)) is not None:
-            after_bump = foreground_mask(image, cv2.convertScaleAbs(shifted))
-            if (less := cv2.countNonZero(after_bump) / mask.size) < 0.7 * covered:
-                self._scene, mask, covered = shifted, after_bump, less
+            after_bump = differing(image, cv2.convertScaleAbs(shifted)) & self._watched
+            if (less := share(filled := filled_in(after_bump))) < 0.7 * covered:
+                self._scene, differs, mask, covered = shifted, after_bump, filled, less
         self._covered = covered
-        return mask
+        return differs, mask
 
     def _shifted_to(self, image: Image) -> Image | None:
         """The scene where a bump of the camera would have put it; None if there is no sign of one."""
@@ -96,29 +147,35 @@ class Background:
         # The strip that has come into view is taken from the picture.
         return cv2.warpAffine(self._scene, shift, image.shape[1::-1], now, borderMode=cv2.BORDER_TRANSPARENT)
 
-    def _sorted_regions(self, image: Image, mask: Mask) -> tuple[list[Mask], list[Mask], list[Mask]]:
-        """Contours of what stands free, what reaches in, and ghosts: patches of light, and gaps left."""
+    def _sorted_regions(
+        self, image: Image, mask: Mask, time: float
+    ) -> tuple[list[Outline], list[Outline], list[Outline]]:
+        """Things, intruders and ghosts."""
         things, intruders, ghosts = [], [], []
-        inner = Box(1, 1, mask.shape[1] - 2, mask.shape[0] - 2)
         for contour in cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
             box = Box(*cv2.boundingRect(contour))
             if box.area < SMALLEST_OBJECT * mask.size:
                 continue
-            if self._is_ghost(image, contour):
-                ghosts.append(contour)
-            elif box.within(inner) != box:
-                intruders.append(contour)
+            blank = np.zeros((box.height, box.width), np.uint8)
+            outline = Outline(box, cv2.drawContours(blank, [contour], 0, 255, -1, offset=(-box.x, -box.y)))
+            kind, at_edge = (
+                kind_of(image, self._scene, contour),
+                (self._edge[box.slices] & outline.mask).any(),
+            )
+            if kind == "ghost" or (kind == "stir" and self._is_still(outline, time - SETTLING)):
+                ghosts.append(outline)
+            elif kind == "stir" or (at_edge and not self._is_put_down(outline, time)):
+                intruders.append(outline)
             else:
-                things.append(contour)
+                things.append(outline)
         return things, intruders, ghosts
 
-    def _is_ghost(self, image: Image, contour: Mask) -> bool:
-        points = contour[:, 0]
-        points = points[((points > 0) & (points < np.subtract(image.shape[1::-1], 1))).all(axis=1)]
-        if not len(points):
-            return False
-        now, before = _gradients(image, points), _gradients(self._scene, points)
-        return _strength(now) < GHOST_EDGES * _strength(before) or _strength(now - before) < FAINTEST_EDGE
+    def _is_put_down(self, outline: Outline, time: float) -> bool:
+        small = outline.box.area <= LARGEST_AT_EDGE * self._watched.size
+        return small and self._is_still(outline, time - PUT_DOWN_AFTER)
+
+    def _is_still(self, outline: Outline, since: float) -> bool:
+        return share(self._stirred_at[outline.box.slices][outline.mask > 0] > since) < 0.02
 
     def _follow(self, image: Image, mask: Mask, time: float) -> None:
         """Take on the exposure everywhere, and slow changes wherever no object or its shadow is."""
@@ -128,30 +185,20 @@ class Background:
         rate = 1 - np.exp((self._time - time) / FOLLOWING)
         cv2.accumulateWeighted(image, self._scene, rate, cv2.bitwise_not(cv2.dilate(mask, SHADOW_ROOM)))
 
-    def _absorb(self, image: Image, contours: list[Mask]) -> None:
-        places = cv2.drawContours(np.zeros(image.shape[:2], np.uint8), contours, -1, 255, cv2.FILLED)
-        cv2.accumulateWeighted(image, self._scene, 1, cv2.dilate(places, SMALL, iterations=2))
+    def _absorb(self, image: Image, outlines: list[Outline]) -> None:
+        for outline in outlines:
+            place = cv2.dilate(outline.within(Box.of(image)), SMALL, iterations=2)
+            cv2.accumulateWeighted(image, self._scene, 1, place)
 
 
-def _gradients(picture: Image, points: Integers) -> Floats:
-    """(2, points, channels): across and down."""
-    x, y = points.T
-    return np.asarray(picture[[y, y + 1], [x + 1, x]].astype(np.float32) - picture[[y, y - 1], [x - 1, x]])
-
-
-def _strength(gradients: Floats) -> float:
-    """Capped, so that a few strong edges of the clutter do not stand for a whole contour."""
-    return float(np.abs(gradients).sum(axis=0).max(axis=1).clip(max=60).mean())
-
-
-def _merged(boxes: list[Box]) -> list[Box]:
+def _merged(outlines: list[Outline]) -> list[Outline]:
     """An object that matches the scene in places comes in pieces, whose boxes overlap."""
-    merged: list[Box] = []
-    for box in sorted(boxes, key=lambda box: -box.area):
+    merged: list[Outline] = []
+    for outline in sorted(outlines, key=lambda outline: -outline.box.area):
         for index, larger in enumerate(merged):
-            if box.within(larger.grown(1.1)).area > 0.3 * box.area:
-                merged[index] = larger.joined(box)
+            if outline.box.within(larger.box.grown(1.1)).area > 0.3 * outline.box.area:
+                merged[index] = larger.joined(outline)
                 break
         else:
-            merged.append(box)
+            merged.append(outline)
     return merged

@@ -30,6 +30,10 @@ def evened(image: Image, empty: Image) -> Image:
 
 def foreground_mask(image: Image, empty: Image) -> Mask:
     """The things in `image` that `empty` lacks, filled in; shadows and changes of exposure do not count."""
+    return filled_in(differing(image, empty))
+
+
+def differing(image: Image, empty: Image) -> Mask:
     expected = cv2.transform(empty, np.diag(exposure_gain(image, empty)))
     # What was burnt out may have been brighter still, and need not dim with the rest.
     cv2.copyTo(cv2.max(expected, image), (empty > SATURATED).view(np.uint8), expected)
@@ -38,7 +42,11 @@ def foreground_mask(image: Image, empty: Image) -> Mask:
     # An object as grey as the bench passes for a shadow, but its outline is sharp.
     sharp = cv2.morphologyEx(light, cv2.MORPH_GRADIENT, SMALL) > SHARP
     differs = (difference(image, relit) > NOISE) | (sharp & (difference(image, expected) > NOISE))
-    mask = cv2.morphologyEx(differs.view(np.uint8) * np.uint8(255), cv2.MORPH_CLOSE, WIDE)
+    return np.asarray(differs.view(np.uint8) * np.uint8(255))
+
+
+def filled_in(differs: Mask) -> Mask:
+    mask = cv2.morphologyEx(differs, cv2.MORPH_CLOSE, WIDE)
     outlines, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
     return cv2.morphologyEx(cv2.drawContours(mask, outlines, -1, 255, cv2.FILLED), cv2.MORPH_OPEN, SMALL)
 

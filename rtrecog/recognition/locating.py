@@ -1,128 +1,162 @@
 """Choosing where to look in a frame: at outlines, where objects were, and where a search points."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from rtrecog.boxes import Box
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
-from rtrecog.recognition.observing import (
-    LEAST_FIT,
-    Observation,
-    Picture,
-    observe_near,
-    observe_outline,
-    observe_whole,
-    same_thing,
-)
+from rtrecog.outlining.outlines import Outline
+from rtrecog.recognition.carrying import CARRYING_FIT, Guess, carry
+from rtrecog.recognition.observing import Observation, observe_near, observe_whole, same_thing
+from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.searching import Searcher
-from rtrecog.recognition.steadiness import LINGER, holding_score
+from rtrecog.recognition.separating import Separator
+from rtrecog.recognition.steadiness import LINGER, Place, holding_score
+from rtrecog.recognition.traces import LEAST_FIT, RIGID
 from rtrecog.settings.recognition import RecognitionSettings
 
-MOST_OUTLINES = 12
-FRAGMENT = 300  # pixels of the small picture; with a person in view, a smaller outline is a bit of them
+log = logging.getLogger(__name__)
+
+MOST_THINGS = 100
 CALM_AFTER = 0.3  # seconds without an intruder
-CARRIED_LOOKS, CARRYING_FIT = 3, 0.85  # a named thing goes by its pixels alone, while they correlate so well
+MORE_IN_VIEW = 0.03  # share of the picture: a second hand, with a second object
 SAME_PLACE = 0.5  # overlap
 
 
 class Locator:
-    def __init__(self, settings: RecognitionSettings, empty: Picture, time: float) -> None:
-        self.settings = settings
+    """`ignored` are areas of the picture, in its own pixels."""
+
+    def __init__(self, settings: RecognitionSettings, empty: Picture, ignored: Sequence[Box]) -> None:
+        self.settings, self._ignored = settings, ignored
         self.searcher = Searcher()
         self.searching = settings.locate == "search"
-        """Outlines cannot be trusted to be objects, so strangers go unreported."""
-        self._background = Background(empty.small, time)
-        self._foreground: Foreground | None = None
+        """Someone is in view, or the camera moves, so not every outline is an object."""
+        self._background = Background(empty.small, empty.time, [empty.small_box(area) for area in ignored])
         self._intruded_at = self._relearnt_at = float("-inf")
-        self._settled = True
+        self._intruding = 0.0
+        """The least share of the picture that intruders have taken up since the last search."""
+        self._settled, self._crowded = True, False
 
-    def look(
-        self, model: Model, picture: Picture, time: float, earlier: Sequence[Observation]
-    ) -> list[Observation]:
-        """One observation for each object in view. `earlier` holds the latest of each that is followed."""
+    @property
+    def foreground(self) -> Foreground:
+        return self._background.foreground
+
+    def look(self, model: Model, picture: Picture, earlier: Sequence[Observation]) -> list[Observation]:
+        """One observation for each thing in view.
+
+        `earlier` holds the latest of each that is followed.
+        """
+        strictness, picture.home_share = self.settings.strictness, self.searcher.home_share
         if self.settings.locate == "whole":
-            return [o for o in earlier if o.holds_in(picture)] or [observe_whole(model, picture)]
-        self._foreground = None if self.settings.locate == "search" else self._examine(picture, time)
-        carried = {before: now for before in earlier if (now := self._carried(before, picture))}
-        outlines = list(self._outlined(model, picture, list(carried.values())))
-        if self.settings.locate == "background":
-            return outlines
-        seen = outlines + [
-            o for o in carried.values() if self._plausible(o) and not self._explained(o.box, outlines)
-        ]
-        lost = False
-        for before in earlier:
-            if before not in carried and self._plausible(before) and not self._outranked(before, outlines):
-                found = self._followed(model, picture, before, seen)
-                seen += [observation for observation in found if observation not in seen]
-                lost |= not found
-        # What stands unchanged on the bench does not explain a hand that is reaching in.
-        in_hand = any(self._plausible(observation) for observation in seen if observation not in earlier)
-        if self.searcher.is_due(picture, time, urgent=lost or (self.searching and not in_hand)):
-            taken = [o.box for o in seen if self._named(o) or not o.outlined]
-            where = self._foreground.mask if self._foreground and not lost else None
-            found = list(self.searcher.search(model, picture, where, taken))
-            seen += [o for o in found if self._plausible(o) and not self._overrules(o, outlines)]
-        return self._distinct(seen)
+            same = [o for o in earlier if o.trace.holds_in(picture) and not o.outdated]
+            return same or [replace(observe_whole(model, picture), certain=True)]
+        if self.settings.locate != "search":
+            self._examine(picture)
+            if self.foreground.dark:
+                return []
+        guesses = {before: carry(before, picture, strictness) for before in earlier}
+        seen = list(self._outlined(model, picture, list(guesses.values())))
+        outlines, lost = [o for o in seen if o.certain], set()
+        for before, guess in guesses.items():
+            found = self._elsewhere(model, picture, guess, seen)
+            seen += [observation for observation in found if observation not in seen]
+            if not found and self._named(before) and self.place_of(before, picture) != "empty":
+                lost.add(before.best)
+        if self.settings.locate != "background":
+            seen += [o for o in self._searched(model, picture, seen, lost) if not _overrules(o, outlines)]
+        return self._distinct([o for o in seen if not o.box.is_mostly_in(self._ignored)])
 
-    def has_gone(self, before: Observation, picture: Picture) -> bool:
-        """Whether it stood free, plain to see, and its place is now as the empty scene is."""
-        clear = self._foreground is not None and self._foreground.is_clear(picture.small_box(before.box))
-        return clear and before.outlined and self._named(before) and not self.searching and self._settled
+    def place_of(self, before: Observation, picture: Picture) -> Place:
+        """What can be said of the place of a thing that was not seen."""
+        box = picture.small_box(before.box)
+        if self.foreground.dark:
+            return "dark"
+        if before.certain and before.trace.cut:
+            return "empty"
+        if not before.certain or not self._settled:
+            return "unclear"
+        if self.foreground.is_clear(box):
+            return "empty"
+        covering = (one.holds(before.trace.outline) for one in self.foreground.intruders)
+        return "covered" if max(covering, default=0) > 0.5 else "unclear"
 
-    def _examine(self, picture: Picture, time: float) -> Foreground:
-        foreground = self._background.update(picture.small, time)
+    def _examine(self, picture: Picture) -> None:
+        foreground = self._background.update(picture.small, picture.time)
+        picture.change = foreground.change
         if foreground.relearnt:
             self.searcher.sweep()
-            self._relearnt_at = time
-        self._settled = time - self._relearnt_at > LINGER  # a new scene may be of whatever hides the object
+            self._relearnt_at = picture.time
+        # A new scene may be of whatever hides the object.
+        self._settled = picture.time - self._relearnt_at > LINGER
         if foreground.intruded and self.settings.locate == "auto":
-            self._intruded_at = time
-        self.searching = time - self._intruded_at < CALM_AFTER
-        return foreground
+            self._intruded_at = picture.time
+        self.searching = picture.time - self._intruded_at < CALM_AFTER
+        if len(foreground.things) > MOST_THINGS and not self._crowded:
+            log.warning("More than %d things are in view; only the largest are reported.", MOST_THINGS)
+        self._crowded = len(foreground.things) > MOST_THINGS
 
-    def _carried(self, before: Observation, picture: Picture) -> Observation | None:
-        """The earlier observation, where it still holds without the network."""
-        if before.holds_in(picture):
-            return before
-        if self._named(before) and before.carried < CARRIED_LOOKS:
-            box, fit = before.moved_in(picture)
-            if fit > CARRYING_FIT:
-                return replace(before, box=box, carried=before.carried + 1)
-        return None
-
-    def _outlined(self, model: Model, picture: Picture, carried: list[Observation]) -> Iterator[Observation]:
-        if self._foreground is None:
-            return
-        for outline in self._foreground.outlines[:MOST_OUTLINES]:
-            box = outline.scaled(1 / picture.scale).within(picture.box)
-            if same := next((o for o in carried if o.outlined and self._fits(o, box)), None):
-                yield same
-            elif self.searching and (
-                outline.area < FRAGMENT or any(o.box.covers(box) > 0.6 for o in carried if self._named(o))
-            ):
+    def _outlined(self, model: Model, picture: Picture, guesses: list[Guess]) -> Iterator[Observation]:
+        """The things that stand free. With someone in view, a new outline may be a bit of them."""
+        separator = Separator(model, picture, self.foreground, self.settings.strictness)
+        for outline in self.foreground.things[:MOST_THINGS]:
+            known = [g for g in guesses if g.fit > LEAST_FIT and outline.holds(g.seen.trace.outline) > 0.6]
+            if self.searching and not any(g.seen.certain for g in known) and self._is_intruders(outline):
                 continue
-            elif box.area:
-                yield observe_outline(model, picture, box, self._foreground.mask[outline.slices])
+            trusted = not self.searching or any(g.seen.certain or g.fit > CARRYING_FIT for g in known)
+            for seen in separator.things_in(outline, known):
+                yield seen if seen.certain or not trusted else replace(seen, certain=True)
 
-    def _followed(
-        self, model: Model, picture: Picture, before: Observation, seen: list[Observation]
+    def _is_intruders(self, outline: Outline) -> bool:
+        return any(one.box.covers(outline.box) > 0.3 for one in self.foreground.intruders)
+
+    def _elsewhere(
+        self, model: Model, picture: Picture, guess: Guess, seen: list[Observation]
     ) -> list[Observation]:
-        """What shows that earlier thing now; nothing if it is lost."""
-        box, fit = before.moved_in(picture)
-        box = box if fit > LEAST_FIT else before.box
-        if explaining := [o for o in seen if self._named(o) and o.box.overlap(box) > 0.3]:
-            return explaining
-        if before.best not in model.indices:
+        """What shows an earlier thing now, with or without an outline. Nothing if it is lost."""
+        before = guess.seen
+        continued = [other for other in seen if other.trace.thing is before.trace.thing]
+        if continued and (not self._named(before) or any(map(self._named, continued))):
+            return continued
+        overlapping = [other for other in seen if other.box.overlap(before.box) > 0.3]
+        if named := [other for other in overlapping if self._named(other) and other.best == before.best]:
+            return named
+        if _overrules(
+            before, [o for o in overlapping if self._named(o) or (o.certain and not self._named(before))]
+        ):
             return []
-        near = observe_near(model, picture, box, model.indices[before.best], self.searcher.surroundings)
-        return [near] if near and self._plausible(near) else []
+        leaving = before.trace.cut and guess.fit > CARRYING_FIT
+        if guess.fit < 1 and not leaving and self.place_of(before, picture) == "empty":
+            return []
+        # It may have become part of the scene in another light, or be touched by an intruder.
+        touched = guess.fit > CARRYING_FIT and self._is_intruders(before.trace.outline)
+        if not self._plausible(before):
+            return [before] if before.certain and (guess.fit == 1 or touched) else []
+        rigid = guess.fit == 1 or (touched and guess.fit > RIGID and picture.time - before.time < LINGER)
+        if (guess.fresh and guess.fit > CARRYING_FIT) or (before.certain and rigid and not before.outdated):
+            return [before]
+        if before.best in model.indices and self.settings.locate != "background":
+            index, surroundings = model.indices[before.best], self.searcher.surroundings
+            near = observe_near(model, picture, before.box, index, surroundings)
+            if near and self._plausible(near):
+                return [near.following(before) if guess.fit > LEAST_FIT else near]
+        return []
 
-    def _fits(self, carried: Observation, outline: Box) -> bool:
-        """Whether the outline is that thing's. A named thing's box may have been trimmed."""
-        least = 0.8 if not self._named(carried) else 0.3 if carried.box.covers(outline) > 0.9 else 0.7
-        return carried.box.overlap(outline) > least
+    def _searched(
+        self, model: Model, picture: Picture, seen: list[Observation], lost: set[str]
+    ) -> Iterator[Observation]:
+        # What stands on the bench does not explain a hand that is reaching in.
+        in_hand = any(self._plausible(o) and not o.outlined for o in seen)
+        intruding = sum(one.area for one in self.foreground.intruders) / self.foreground.mask.size
+        self._intruding = min(self._intruding, intruding)
+        more = intruding > self._intruding + MORE_IN_VIEW
+        if self.searcher.is_due(picture, urgent=bool(lost) or (self.searching and (more or not in_hand))):
+            self._intruding = intruding
+            taken = [o.box for o in seen if self._named(o) or o.certain or not o.outlined]
+            where = None if self.settings.locate == "search" else self._background
+            found = self.searcher.search(model, picture, where, [*taken, *self._ignored], lost)
+            yield from filter(self._plausible, found)
 
     def _plausible(self, observation: Observation) -> bool:
         return observation.score >= holding_score(self.settings.strictness)
@@ -130,26 +164,25 @@ class Locator:
     def _named(self, observation: Observation) -> bool:
         return observation.score >= self.settings.strictness
 
-    def _explained(self, box: Box, seen: list[Observation]) -> bool:
-        return any(self._named(other) and other.box.overlap(box) > 0.3 for other in seen)
-
-    def _overrules(self, found: Observation, outlines: list[Observation]) -> bool:
-        """A clean outline has the last word on its thing, also where that word is "unknown"."""
-        return not self.searching and any(o.box.overlap(found.box) > SAME_PLACE for o in outlines)
-
-    def _outranked(self, before: Observation, outlines: list[Observation]) -> bool:
-        """Following it by cells could only second-guess its outline; a named thing may be half hidden."""
-        return self._overrules(before, outlines) and not self._named(before)
-
     def _distinct(self, seen: list[Observation]) -> list[Observation]:
         """Of the observations of one thing, a named outline wins; then a name; then a clean outline."""
 
         def merit(observation: Observation) -> tuple[bool, bool, float]:
-            certain = observation.outlined and not self.searching
+            certain = observation.certain and observation.outlined
             return observation.strength >= self.settings.strictness, certain, observation.strength
 
         kept: list[Observation] = []
         for observation in sorted(seen, key=merit, reverse=True):
-            if not any(same_thing(observation, other) for other in kept):
+            if not any(same_thing(observation, one) or self._is_trimming(observation, one) for one in kept):
                 kept.append(observation)
         return kept
+
+    def _is_trimming(self, part: Observation, thing: Observation) -> bool:
+        """As the shadow or the reflection of a named thing is, which wraps round it."""
+        wraps = part.box.covers(thing.box) > 0.5 and part.box.area < 2.5 * thing.box.area
+        return wraps and self._plausible(thing) and not self._plausible(part)
+
+
+def _overrules(found: Observation, outlines: Sequence[Observation]) -> bool:
+    """A clean outline has the last word on its thing, also where that word is "unknown"."""
+    return any(outline.box.overlap(found.box) > SAME_PLACE for outline in outlines)

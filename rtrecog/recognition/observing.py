@@ -1,12 +1,11 @@
 """Looking at one place in one picture."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Image, Mask
+from rtrecog.arrays import Floats, Mask
 from rtrecog.boxes import Box
 from rtrecog.features.crops import (
     SIDE,
@@ -14,53 +13,28 @@ from rtrecog.features.crops import (
     crop_at,
     crop_view,
     cut,
-    place_in,
-    shrunk,
     square_around,
     trimmed,
 )
+from rtrecog.features.exposure import clipped_share
 from rtrecog.model.model import Model
-from rtrecog.outlining.foreground import changed_share
 from rtrecog.outlining.masks import as_mask, box_of
+from rtrecog.outlining.outlines import Outline
 from rtrecog.outlining.patches import snapped
+from rtrecog.recognition.picture import Picture
+from rtrecog.recognition.traces import Trace
 from rtrecog.results import Verdict
 from rtrecog.views import View
 
-SMALL_PIXELS = 160 * 120
 EDGE = 0.25  # of the evidence's peak
 IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed, above which that one will do
 # The score is fitted on photos. In video, an exact mask raises a stranger's energy with an object's, and a
 # hand and motion lower both. Energies are multiplied by these to make up for that.
-OUTLINED, FOLLOWED = 0.75, 1.2
+OUTLINED, FOLLOWED = 0.8, 1.28
+CLEAR_LEAD, AMPLE = 3.0, 0.27  # times the least lead, and the picture's side
+SURE = 0.9
+UNCHANGED = 0.7  # of a patch's height
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
-UNCHANGED = 0.01  # share of an object's pixels
-LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
-REACH = 12  # pixels of the small picture that a thing is followed by from one look to the next
-
-
-class Picture:
-    """A frame or a `still` photo, and a small copy of it for finding what has changed."""
-
-    def __init__(self, image: Image, still: bool = False) -> None:
-        self.image, self.still = image, still
-        self.share = 1.0
-        """What counts of the energies of anything in it."""
-        self.box = Box.of(image)
-        self.scale = (SMALL_PIXELS / self.box.area) ** 0.5
-        """Of the small copy."""
-
-    @cached_property
-    def small(self) -> Image:
-        return shrunk(
-            self.image,
-            (max(8, round(self.box.width * self.scale)), max(8, round(self.box.height * self.scale))),
-        )
-
-    def small_box(self, box: Box) -> Box:
-        return box.scaled(self.scale).within(Box.of(self.small))
-
-    def small_at(self, box: Box) -> Image:
-        return self.small[self.small_box(box).slices]
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,14 +51,23 @@ class Observation:
     """On this view alone. Its state means nothing, since no strictness went into it."""
     outlined: bool
     """The place holds some object for certain, whether or not an enrolled one."""
-    patch: Image
-    """What the small picture showed there."""
+    trace: Trace
     strength: float
     """The score of whatever it is likest, be that an object or a thing that must not be named."""
     share: float
-    """Its picture's."""
-    carried: int = 0
-    """How many looks ago it was described, if its box has been moved along since."""
+    """What counts of its energies, for its picture's backdrop and exposure, and its own colours."""
+    time: float
+    light: float
+    """When it was described, and how bright the picture was."""
+    descriptions: int = 1
+    """How many that thing has had."""
+    fits_shape: bool = True
+    certain: bool = False
+    """It is, or was, seen to stand free before the empty scene."""
+    changed: bool = False
+    """It has moved or turned since it was described."""
+    outdated: bool = False
+    """It was judged by another model."""
 
     @property
     def best(self) -> str:
@@ -94,32 +77,22 @@ class Observation:
     def score(self) -> float:
         return self.verdict.score
 
-    def outdated(self) -> "Observation":
-        """The same, but holding in no picture, so that its place is described anew."""
-        return replace(self, patch=self.patch[:0])
+    @property
+    def energy(self) -> float:
+        return float(self.energies.max())
 
-    def holds_in(self, picture: Picture) -> bool:
-        """Whether the place still looks the same, so that describing it again would tell nothing new."""
-        patch = picture.small_at(self.box)
-        return (
-            patch.size > 0
-            and patch.shape == self.patch.shape
-            and changed_share(patch, self.patch) < UNCHANGED
-        )
+    def at(self, picture: Picture, outline: Outline) -> "Observation":
+        """With the outline that it has now. A box that was trimmed to the object stays so."""
+        if outline.box.overlap(self.trace.outline.box) > 0.85:
+            return self
+        trimmed = self.box.area < LOOSE * picture.full_box(self.trace.outline.box).area
+        box = self.box if trimmed else picture.full_box(outline.box)
+        return replace(self, box=box, trace=self.trace.placed(picture, outline))
 
-    def moved_in(self, picture: Picture) -> tuple[Box, float]:
-        """Where nearby its pixels fit best now, and their correlation there."""
-        own = picture.small_box(self.box)
-        area = Box(own.x - REACH, own.y - REACH, own.width + 2 * REACH, own.height + 2 * REACH)
-        area = area.within(Box.of(picture.small))
-        height, width = self.patch.shape[:2]
-        if min(height, width) < 3 or height > area.height or width > area.width:
-            return self.box, 0.0
-        fits = cv2.matchTemplate(picture.small[area.slices], self.patch, cv2.TM_CCOEFF_NORMED)
-        _, fit, _, (x, y) = cv2.minMaxLoc(fits)
-        across, down = (round(shift / picture.scale) for shift in (area.x + x - own.x, area.y + y - own.y))
-        moved = self.box.shifted(across, down).within(picture.box)
-        return (moved, fit) if moved.area else (self.box, 0.0)
+    def following(self, before: "Observation") -> "Observation":
+        """As a later observation of that same thing."""
+        trace = replace(self.trace, step=before.trace.step, thing=before.trace.thing)
+        return replace(self, trace=trace, certain=before.certain, descriptions=before.descriptions + 1)
 
 
 def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Observation:
@@ -128,23 +101,21 @@ def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Obs
     if picture.still:
         return _observation(model, picture, box, crop, model.describer.describe(crop), outlined=True)
     survey = model.describer.survey_alone(crop)
+    fit = model.looks.shape_fit(crop.mask)
     seen = _observation(
-        model,
-        picture,
-        box,
-        crop,
-        survey.vector(crop.mask),
-        outlined=True,
-        share=OUTLINED * model.shape_fit(crop.mask),
+        model, picture, box, crop, survey.vector(crop.mask), True, OUTLINED * picture.home_share, fit
     )
     if seen.score < 0.5:
+        return seen
+    seen = replace(seen, fits_shape=fit[model.indices[seen.best]] == 1)
+    if seen.fits_shape and seen.score > SURE:
         return seen
     # An outline also takes in whatever has moved with the object: a string, a shadow, a hand.
     evidence = model.finder.evidence(survey.cells, model.indices[seen.best], survey.cells.border)
     own = box_of(as_mask(cv2.resize(evidence, (SIDE, SIDE)) > EDGE * evidence.max()) & crop.mask)
     square = square_around(box)
     own = own.scaled(square.width / SIDE).shifted(square.x, square.y).within(box)
-    return replace(seen, box=own, patch=picture.small_at(own)) if 0 < own.area < LOOSE * box.area else seen
+    return replace(seen, box=own) if 0 < own.area < LOOSE * box.area else seen
 
 
 def observe_whole(model: Model, picture: Picture) -> Observation:
@@ -161,7 +132,7 @@ def observe_near(
     evidence = model.finder.evidence(survey.cells, index, surroundings)
     if (peak := evidence.max()) < model.calibration.least_lead / 2:
         return None
-    mask = snapped(survey.image, (evidence / peak - EDGE) / (1 - EDGE))
+    mask = snapped(survey.image, _less_the_scene((evidence / peak - EDGE) / (1 - EDGE), picture, square))
     inside = picture.box.shifted(-square.x, -square.y).scaled(len(mask) / square.width).within(Box.of(mask))
     if not (mask := _only(mask, inside)).any():
         return None
@@ -173,21 +144,39 @@ def observe_near(
     else:
         crop = crop_at(picture.image, found, trimmed(mask))
         survey = model.describer.survey(crop.image)
-    share = 1 if picture.still else FOLLOWED
+    share = 1 if picture.still else _share_in_video(peak / model.calibration.least_lead, found, picture)
     return _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
 
 
 def observe_lead(
-    model: Model, picture: Picture, mask: Mask, index: int, surroundings: Floats
+    model: Model, picture: Picture, patch: Box, index: int, surroundings: Floats
 ) -> Observation | None:
     """A search's patch is often only the most telling part, so the look takes in more."""
-    return observe_near(model, picture, place_in(picture.image, mask).grown(1.15), index, surroundings)
+    return observe_near(model, picture, patch.grown(1.15), index, surroundings)
 
 
 def same_thing(first: Observation, second: Observation) -> bool:
     """A search may find both halves of one object."""
+    if first.certain and second.certain:
+        return first.box.overlap(second.box) > 0.5
     halves = first.best == second.best and not (first.outlined and second.outlined)
-    return first.box.covers(second.box) > (0.25 if halves else 0.6)
+    return first.box.covers(second.box) > (0.15 if halves else 0.6)
+
+
+def _share_in_video(lead: float, found: Box, picture: Picture) -> float:
+    """Video offers so many places, small ones above all, that a weak or a small find must match better."""
+    size = (found.area / picture.box.area) ** 0.5
+    return float(FOLLOWED * min(1, lead / CLEAR_LEAD) ** 2 * min(1, size / AMPLE) ** 0.5)
+
+
+def _less_the_scene(height: Floats, picture: Picture, square: Box) -> Floats:
+    """Lower where nothing has changed, as on the person behind; unless the object itself is in the scene."""
+    if picture.change is None:
+        return height
+    place = square.scaled(picture.scale)
+    changed = cut(as_mask(picture.change > 0), place, (4 * len(height),) * 2)
+    changed = cv2.resize(changed, height.shape, interpolation=cv2.INTER_AREA) / np.float32(255)
+    return height - UNCHANGED * (1 - changed) if changed[height > 0.6].mean() > 0.6 else height
 
 
 def _only(mask: Mask, box: Box) -> Mask:
@@ -203,15 +192,33 @@ def _observation(
     crop: Crop,
     features: Floats,
     outlined: bool,
-    share: Floats | float = 1,
+    share: float = 1,
+    fit: Floats | float = 1,
 ) -> Observation:
     vector = model.whitening(features)
     point, products = model.matcher.references.embed(vector[None])
-    embedded = point, products * np.sqrt(share * picture.share, dtype=np.float32)[..., None]
-    energies = np.vecdot(embedded[1][0], embedded[1][0]) / model.matcher.scale
+    objects = products[0, : len(model.names)]
+    objects *= np.sqrt(fit, dtype=np.float32)[..., None]
+    clipped = clipped_share(crop.image) if picture.still else 0
+    share *= model.calibration.allowance(clipped) * (picture.home_share if picture.still else 1)
+    if model.names:
+        best = int(np.vecdot(objects, objects).argmax())
+        share *= model.looks.colour_fit(best, model.describer.colours(features), clipped)
+    products *= share**0.5
+    energies = np.vecdot(products[0], products[0]) / model.matcher.scale
     verdict = model.verdict(energies, strictness=np.inf)
-    strength = verdict.score or model.strength(energies)
-    patch = picture.small_at(box)
     return Observation(
-        box, crop, features, vector, embedded, energies, verdict, outlined, patch, strength, picture.share
+        box=box,
+        crop=crop,
+        features=features,
+        vector=vector,
+        embedded=(point, products),
+        energies=energies,
+        verdict=verdict,
+        outlined=outlined,
+        trace=Trace.of(picture, box, trimmed(crop.mask)),
+        strength=verdict.score or model.strength(energies),
+        share=share,
+        time=picture.time,
+        light=float(picture.light.sum()),
     )

@@ -15,12 +15,12 @@ from rtrecog.outlining.following import outline_of
 from rtrecog.outlining.photos import CLEAN, margin_for, standing_out, with_margin
 from rtrecog.recognition.observing import (
     Observation,
-    Picture,
     observe_lead,
     observe_outline,
     observe_whole,
     same_thing,
 )
+from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.searching import SIDES
 from rtrecog.views import View
 
@@ -51,10 +51,10 @@ def features_of_set(model: Model, pictures: Iterable[View]) -> tuple[Floats, flo
 
 def _observations(model: Model, photo: View) -> list[Observation]:
     if photo.mask is not None and photo.mask.any():
-        picture = Picture(photo.image, still=True)
+        picture = Picture(photo.image)
         return [observe_outline(model, picture, place_in(photo.image, photo.mask), trimmed(photo.mask))]
     margin = margin_for(photo.image)
-    seen = _candidates(model, Picture(with_margin(photo.image, margin), still=True))
+    seen = _candidates(model, Picture(with_margin(photo.image, margin)))
     return [replace(o, box=o.box.shifted(-margin, -margin).within(Box.of(photo.image))) for o in seen]
 
 
@@ -70,8 +70,8 @@ def _candidates(model: Model, picture: Picture) -> Iterator[Observation]:
     sides = SIDES if picture.box.area > 400**2 else SIDES[:1]
     sights = [model.describer.cells(picture.image, side) for side in sides]
     patch = standing_out(sights[0])
-    if patch.contrast > CLEAN and model.is_at_home(picture.image):
-        picture.share = model.matcher.share_at_home
+    if patch.contrast > CLEAN and model.is_at_home(picture.image, sights[0].border):
+        picture.home_share = model.matcher.share_at_home
     mask = outline_of(picture.image, patch.height)
     if mask.any():
         outline = observe_outline(model, picture, place_in(picture.image, mask), trimmed(mask))
@@ -90,7 +90,7 @@ def _followed_up(model: Model, picture: Picture, sights: list[Cells]) -> Iterato
         if any(box.overlap(other) > 0.6 for other in tried):
             continue
         tried.append(box)
-        if seen := observe_lead(model, picture, lead.mask, lead.owner, sights[0].border):
+        if seen := observe_lead(model, picture, box, lead.owner, sights[0].border):
             yield seen
         misses += not seen or seen.score < PLAUSIBLE
         if misses == MISSES or len(tried) == MOST_LEADS:

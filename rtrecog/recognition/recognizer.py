@@ -13,8 +13,8 @@ from rtrecog.model.building import Builder
 from rtrecog.model.file import load_model
 from rtrecog.model.model import Model
 from rtrecog.recognition.locating import Locator
-from rtrecog.recognition.observing import Picture
 from rtrecog.recognition.photos import features_of_set, look_over
+from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.track import Evidence, Track
 from rtrecog.recognition.visits import Visits
 from rtrecog.results import Event, FrameResult, Sighting, Verdict
@@ -29,6 +29,7 @@ from rtrecog.views import View
 log = logging.getLogger(__name__)
 
 LOOK_EVERY = 0.085  # seconds: about ten looks a second at any frame rate, with room for jitter
+REMEMBER_EVERY = 1.0  # seconds between copies of an empty frame
 ASSUMED_RATE = 30
 STUCK_AFTER = 3  # frames with one time
 
@@ -55,7 +56,7 @@ class Recognizer:
         self._visits = Visits()
         self._region = Box(0, 0, 0, 0)
         self._result = FrameResult(-1, 0.0)
-        self._looked_at = float("-inf")
+        self._looked_at = self._emptied_at = float("-inf")
         self._given_time: float | None = None
         self._repeats = 0
 
@@ -88,17 +89,20 @@ class Recognizer:
             self._region, self._locator = region, None
         if self._locator is None:
             empty = image if self._empty is None or self._empty.shape != image.shape else self._empty
-            self._locator = Locator(self.settings, Picture(empty[region.slices]), time)
+            self._locator = Locator(
+                self.settings, Picture(empty[region.slices], time), self._ignored_in(region)
+            )
         elif time - self._looked_at < LOOK_EVERY:
             if any(track.moving for track in self._visits.tracks):
-                picture = Picture(image[region.slices])
+                picture = Picture(image[region.slices], time)
                 objects = tuple(
                     self._sighting(track, track.place_in(picture)) for track in self._visits.shown
                 )
                 self._result = replace(self._result, objects=objects)
             return self._result
         with one_blas_thread():
-            events += self._events(self._look(self._locator, Picture(image[region.slices]), time))
+            events += self._events(self._look(self._locator, Picture(image[region.slices], time)))
+        self._remember_if_empty(self._locator, image, time)
         self._looked_at, objects = (
             time,
             tuple(self._sighting(track, track.latest.box) for track in self._visits.shown),
@@ -109,9 +113,10 @@ class Recognizer:
         return self._result
 
     def update_still(self, photo: AnyPicture) -> FrameResult:
-        """As `detect`, within the `roi`, and with an `appeared` event for each object."""
+        """As `detect`, with the `roi` and `ignore` settings, and an `appeared` event for each object."""
         view = as_view(photo)
-        objects = self._objects_in(view, self._region_of(view.image))
+        found = self._objects_in(view, self._region_of(view.image))
+        objects = tuple(seen for seen in found if not seen.box.is_mostly_in(self.settings.ignore))
         events = tuple(Event("appeared", 0, 0.0, o.id, o.label, o.track, o.score, o.box) for o in objects)
         return FrameResult(0, 0.0, objects, events, image=view.image)
 
@@ -126,21 +131,31 @@ class Recognizer:
         if self._locator:
             self._locator.searcher.sweep()
         for track in self._visits.tracks:
-            track.evidence, track.latest = Evidence(self.model, self.settings), track.latest.outdated()
+            track.evidence, track.latest = (
+                Evidence(self.model, self.settings),
+                replace(track.latest, outdated=True),
+            )
             track.decision.over = track.decision.label not in (None, *self.model.names)
 
     def configure(self, settings: AnySettings) -> None:
-        """Go on with other settings."""
+        """Go on with other settings. A name that falls short of a higher strictness goes at once."""
         before, self.settings = self.settings, as_settings(settings).recognition
-        if self._locator and self.settings.locate == before.locate:
+        if self._locator and (self.settings.locate, self.settings.ignore) == (before.locate, before.ignore):
             self._locator.settings = self.settings
         else:
             self._locator = None
         self.use(self.model)
+        for track in self._visits.tracks:
+            if track.decision.label and self.settings.strictness > max(
+                before.strictness, track.verdict.score
+            ):
+                track.decision.over, self._looked_at = True, float("-inf")
 
     def relearn_background(self, empty: "AnyPicture | None" = None) -> None:
         """Take `empty`, a whole frame, for the empty scene; without it, the next frame."""
         self._empty, self._locator = None if empty is None else as_view(empty).image.copy(), None
+        for track in self._visits.tracks:  # a stranger that has become part of the scene is there no longer
+            track.latest = replace(track.latest, certain=False)
 
     def views_of(self, id: int) -> list[View]:
         """The views in the window of an object that is in sight, fit for the gallery."""
@@ -183,11 +198,19 @@ class Recognizer:
             )
         return region
 
-    def _look(self, locator: Locator, picture: Picture, time: float) -> Iterable[Event]:
-        earlier = [track.latest for track in self._visits.tracks]
-        seen = locator.look(self.model, picture, time, earlier)
+    def _ignored_in(self, region: Box) -> list[Box]:
+        return [Box(*area).within(region).shifted(-region.x, -region.y) for area in self.settings.ignore]
+
+    def _remember_if_empty(self, locator: Locator, image: Image, time: float) -> None:
+        """So that the empty scene outlasts a change of region."""
+        if abs(time - self._emptied_at) > REMEMBER_EVERY and locator.foreground.is_empty:
+            self._empty, self._emptied_at = image.copy(), time
+
+    def _look(self, locator: Locator, picture: Picture) -> Iterable[Event]:
+        earlier = [track.latest for track in self._visits.tracks if not track.is_vain(picture.time)]
+        seen = locator.look(self.model, picture, earlier)
         return self._visits.update(
-            seen, time, self.model, self.settings, locator.searching, lambda o: locator.has_gone(o, picture)
+            seen, picture.time, self.model, self.settings, lambda before: locator.place_of(before, picture)
         )
 
     def _events(self, changes: Iterable[Event]) -> tuple[Event, ...]:

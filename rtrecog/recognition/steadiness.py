@@ -1,11 +1,23 @@
 """From a verdict at each look to a state that does not flicker. All timing is in seconds."""
 
+from typing import Literal
+
 from rtrecog.results import State, Verdict
+
+Place = Literal["taken", "empty", "unclear", "covered", "dark"]
+"""What a look that missed a thing can tell of its place."""
 
 NAME_AFTER = 0.15
 UNKNOWN_AFTER = 0.35
 FORGET_AFTER = 0.35
-LINGER = 2.0  # how long a named object may be out of sight within one visit
+LINGER = 2.0
+PATIENCE: dict[Place, float] = {
+    "taken": FORGET_AFTER,
+    "empty": FORGET_AFTER,
+    "unclear": LINGER,
+    "covered": 8.0,
+}
+"""How long a thing may be out of sight within one visit. Time in the dark does not count."""
 HOLDING_ODDS = 0.15  # of the odds that it takes to gain a name, those that keep it
 
 
@@ -25,24 +37,38 @@ class Decision:
         self._began = self._upheld_at = self._claimed_at = time
         self._claim: str | None = None
 
+    @property
+    def is_stranger(self) -> bool:
+        """Whether it has been plainly there, and without a name, for long enough to be called unknown."""
+        return (
+            self.state == "pending" and self._claim is None and self._upheld_at - self._began >= UNKNOWN_AFTER
+        )
+
     def update(
-        self, verdict: Verdict | None, time: float, strictness: float, *, may_be_stranger: bool = True
+        self, verdict: Verdict, time: float, strictness: float, *, certain: bool = True, coming: bool = False
     ) -> None:
-        """`verdict` is None for a look that did not find the object."""
-        claim = None if verdict is None else verdict.label
-        if claim != self._claim:
-            self._claim, self._claimed_at = claim, time
-        if verdict is not None and self.upheld_by(verdict, strictness):
+        """Only what is `certain` to be there may be a stranger, and not while it is still `coming` nearer."""
+        if verdict.label != self._claim:
+            self._claim, self._claimed_at = verdict.label, time
+        if self.upheld_by(verdict, strictness):
             self._upheld_at = time
-        self.hidden = time - self._upheld_at >= FORGET_AFTER
-        if claim not in (None, self.label) and time - self._claimed_at >= NAME_AFTER:
-            self._settle("known", claim)
-        elif time - self._upheld_at >= (LINGER if self.label else FORGET_AFTER):
-            self.over = True
-        elif self.state == "pending" and not may_be_stranger:
+        if self._claim not in (None, self.label) and time - self._claimed_at >= NAME_AFTER:
+            self._settle("known", self._claim)
+        elif self.state == "pending" and not certain:
             self._began = time
-        elif self.state == "pending" and verdict and claim is None and time - self._began >= UNKNOWN_AFTER:
+        elif self.is_stranger and not coming:
             self._settle("unknown", None)
+        self._wait(time, "unclear")
+
+    def miss(self, time: float, place: Place) -> None:
+        if self.is_stranger and time - self._upheld_at >= NAME_AFTER:
+            self._settle("unknown", None)
+            return
+        self._claim = None
+        if place == "dark":
+            self._upheld_at, self.hidden = max(self._upheld_at, time - FORGET_AFTER), True
+        else:
+            self._wait(time, place)
 
     def upheld_by(self, verdict: Verdict, strictness: float) -> bool:
         return self.label is None or (
@@ -54,6 +80,11 @@ class Decision:
         following = Decision(time)
         following._claim, following._claimed_at = self._claim, self._claimed_at
         return following
+
+    def _wait(self, time: float, place: Place) -> None:
+        unseen = time - self._upheld_at
+        self.hidden = unseen >= FORGET_AFTER or place == "taken"
+        self.over |= unseen >= (FORGET_AFTER if self.state == "pending" else PATIENCE[place])
 
     def _settle(self, state: State, label: str | None) -> None:
         if self.state == "pending":

@@ -5,12 +5,17 @@ from collections import deque
 from rtrecog.boxes import Box
 from rtrecog.features.crops import Crop
 from rtrecog.model.model import Model
-from rtrecog.recognition.observing import LEAST_FIT, Observation, Picture
-from rtrecog.recognition.steadiness import Decision, holding_score
+from rtrecog.recognition.carrying import at
+from rtrecog.recognition.observing import Observation
+from rtrecog.recognition.picture import Picture
+from rtrecog.recognition.steadiness import Decision, Place, holding_score
+from rtrecog.recognition.traces import LEAST_FIT
 from rtrecog.results import Verdict
 from rtrecog.settings.recognition import RecognitionSettings
 
+TRIAL = 0.8  # seconds
 STEADY = 0.85  # overlap of its boxes at two looks
+GROWTH, GROWING_FOR = 1.08, 0.7  # a moving thing that has grown by this within these seconds is coming nearer
 
 
 class Evidence:
@@ -33,9 +38,9 @@ class Evidence:
             return False
         if observation.score >= self._strictness:
             return observation.best != self._verdict.best or (
-                not self._verdict.label and self._unlike(observation)
+                not self._verdict.label and self.is_unlike(observation)
             )
-        return self._unlike(observation) and not self.supports(observation, self._verdict.best)
+        return self.is_unlike(observation) and not self.supports(observation, self._verdict.best)
 
     def supports(self, observation: Observation, name: str) -> bool:
         """A weak view must also resemble the last sure one, or a name would slide onto what was behind."""
@@ -66,15 +71,16 @@ class Evidence:
         self._verdict = self._model.verdict(energies, self._strictness, observation.features)
         return self._verdict
 
-    def _unlike(self, observation: Observation) -> bool:
-        return bool(observation.vector @ self._distinct[-1].vector < self._model.calibration.another_object)
+    def is_unlike(self, observation: Observation) -> bool:
+        least = self._model.calibration.another_object
+        return bool(self._distinct and observation.vector @ self._distinct[-1].vector < least)
 
 
 class Track:
     def __init__(self, evidence: Evidence, first: Observation, time: float) -> None:
         self.number: int | None = None
         """Given once the track is reported."""
-        self.appeared_at = self.seen_at = time
+        self.appeared_at = self.seen_at = self._hoped_at = time
         self.evidence = evidence
         self.latest = first
         self.decision = Decision(time)
@@ -82,27 +88,58 @@ class Track:
         """Given once the track is reported, and anew for each visit."""
         self.verdict = Verdict(state="pending", best=first.best, score=first.score)
         """The last one that agreed with the decision."""
-        self.certain = False
-        """There is some object here now, whether or not an enrolled one."""
-        self.moving = False
+        self.missed = self.moving = False
+        self._largest, self._grew_at = first.box.area, time
+
+    @property
+    def shown(self) -> bool:
+        """A search's guess stays unreported until it has a name, and so does what is out of sight."""
+        if self.decision.state == "pending":
+            return self.latest.certain and not self.missed
+        return not self.decision.hidden
+
+    def is_vain(self, time: float) -> bool:
+        """A guess that has stayed one. Given looks without end, anything would get a name by luck."""
+        return self.decision.state == "pending" and not self.latest.certain and time - self._hoped_at > TRIAL
 
     def place_in(self, picture: Picture) -> Box:
         """Where it is in a frame between two looks."""
-        box, fit = self.latest.moved_in(picture) if self.moving else (self.latest.box, 0)
-        return box if fit > LEAST_FIT else self.latest.box
+        if self.moving:
+            moved, fit = self.latest.trace.moved_in(picture)
+            if fit > LEAST_FIT:
+                return at(self.latest, moved, picture).box
+        return self.latest.box
+
+    def continues_in(self, observation: Observation) -> bool:
+        return observation.trace.thing is self.latest.trace.thing
 
     def accepts(self, observation: Observation) -> bool:
-        """A named object is not lost to whatever covers it."""
-        return self.decision.label is None or self.evidence.supports(observation, self.decision.label)
+        """A visit is not lost to whatever covers the thing or takes its place."""
+        if self.decision.label and not self.decision.over:
+            return self.evidence.supports(observation, self.decision.label)
+        return (
+            self.decision.state == "pending"
+            or self.continues_in(observation)
+            or not self.evidence.is_unlike(observation)
+        )
 
-    def see(self, observation: Observation | None, time: float, strictness: float, searching: bool) -> None:
-        self.certain = observation is not None and observation.outlined and not searching
-        if observation is None:
-            self.decision.update(None, time, strictness)
-            return
-        self.seen_at = time
+    def see(self, observation: Observation, time: float, strictness: float) -> None:
         self.moving = self.latest.box.overlap(observation.box) < STEADY and self.decision.label is not None
-        verdict, self.latest = self.evidence.add(observation), observation
-        self.decision.update(verdict, time, strictness, may_be_stranger=self.certain)
+        if observation.best != self.latest.best or observation.score >= strictness:
+            self._hoped_at = time
+        self.seen_at, self.missed, self.latest = time, False, observation
+        verdict = self.evidence.add(observation)
+        coming = self._is_approaching(observation, time)
+        self.decision.update(verdict, time, strictness, certain=observation.certain, coming=coming)
         if self.decision.upheld_by(verdict, strictness) or self.decision.over:
             self.verdict = verdict
+
+    def miss(self, time: float, place: Place) -> None:
+        self.missed, self.moving = True, False
+        self.decision.miss(time, place)
+
+    def _is_approaching(self, observation: Observation, time: float) -> bool:
+        """Such a thing may yet be named, once more of it can be seen."""
+        if observation.box.area > GROWTH * self._largest:
+            self._largest, self._grew_at = observation.box.area, time
+        return any(observation.trace.step) and time - self._grew_at < GROWING_FOR

@@ -1,12 +1,13 @@
 """From each look's observations to visits: who is who, and when each came and went."""
 
 from collections.abc import Callable, Iterator
-from itertools import count
+from itertools import count, product
 from math import dist
 from typing import Literal
 
 from rtrecog.model.model import Model
 from rtrecog.recognition.observing import Observation
+from rtrecog.recognition.steadiness import Place
 from rtrecog.recognition.track import Evidence, Track
 from rtrecog.results import Event
 from rtrecog.settings.recognition import RecognitionSettings
@@ -21,10 +22,7 @@ class Visits:
 
     @property
     def shown(self) -> list[Track]:
-        """A search's guess stays unreported until it has a name, and so does what is out of sight."""
-        return [
-            t for t in self.tracks if t.certain or (t.decision.state != "pending" and not t.decision.hidden)
-        ]
+        return [track for track in self.tracks if track.shown]
 
     def id_of(self, track: Track) -> int:
         track.id = track.id or next(self._ids)
@@ -44,23 +42,21 @@ class Visits:
         time: float,
         model: Model,
         settings: RecognitionSettings,
-        searching: bool,
-        has_gone: Callable[[Observation], bool],
+        place_of: Callable[[Observation], Place],
     ) -> Iterator[Event]:
-        matched = _matched(self.tracks, observations)
+        matched = _matched(self.tracks, observations, settings.strictness)
         unexpected = [observation for observation in observations if observation not in matched.values()]
         for first in unexpected:
             self.tracks.append(track := Track(Evidence(model, settings), first, time))
             matched[track] = first
-        certain = [
-            o for o in observations if o.score >= settings.strictness or (o.outlined and not searching)
-        ]
+        certain = [o for o in observations if o.score >= settings.strictness or o.certain]
         for track in list(self.tracks):
             was_pending, observation = track.decision.state == "pending", matched.get(track)
-            track.see(observation, time, settings.strictness, searching)
-            if observation is None and track.decision.label:
-                swapped = any(_replaces(other, track) for other in certain)
-                track.decision.over |= swapped or (track.decision.hidden and has_gone(track.latest))
+            if observation:
+                track.see(observation, time, settings.strictness)
+            else:
+                taken = any(_replaces(other, track) for other in certain)
+                track.miss(time, "taken" if taken else place_of(track.latest))
             if track.decision.over:
                 yield from self._left(track)
                 if observation is None:
@@ -72,7 +68,7 @@ class Visits:
 
     def _left(self, track: Track) -> Iterator[Event]:
         if track.decision.state != "pending":
-            yield self._event("left", track, track.seen_at - track.appeared_at)
+            yield self._event("left", track, max(0, track.seen_at - track.appeared_at))
 
     def _event(self, kind: Literal["appeared", "left"], track: Track, duration: float | None = None) -> Event:
         """Without its frame and time, and with its box in the region's pixels."""
@@ -86,7 +82,9 @@ def _replaces(observation: Observation, track: Track) -> bool:
     return unlike and observation.box.overlap(track.latest.box) > 0.3
 
 
-def _matched(tracks: list[Track], observations: list[Observation]) -> dict[Track, Observation]:
+def _matched(
+    tracks: list[Track], observations: list[Observation], strictness: float
+) -> dict[Track, Observation]:
     """Pair them by place; a name counts too, since a hand can move an object far between two looks."""
 
     def affinity(pair: tuple[Track, Observation]) -> float:
@@ -95,10 +93,13 @@ def _matched(tracks: list[Track], observations: list[Observation]) -> dict[Track
         if not track.accepts(observation):
             return 0
         nearness = max(0, 1 - dist(before.centre, now.centre) / (FARTHEST * max(*before[2:], *now[2:])))
-        return before.overlap(now) + (0.2 + nearness if track.decision.label and nearness else 0)
+        named = 0.2 + nearness if track.decision.label and nearness else 0
+        same = track.continues_in(observation) and (track.decision.label or observation.score < strictness)
+        return before.overlap(now) + named + 2 * bool(same)
 
     matched: dict[Track, Observation] = {}
-    for pair in sorted(((t, o) for t in tracks for o in observations), key=affinity, reverse=True):
-        if affinity(pair) > 0.2 and pair[0] not in matched and pair[1] not in matched.values():
+    affinities = {pair: affinity(pair) for pair in product(tracks, observations)}
+    for pair in sorted(affinities, key=affinities.__getitem__, reverse=True):
+        if affinities[pair] > 0.2 and pair[0] not in matched and pair[1] not in matched.values():
             matched[pair[0]] = pair[1]
     return matched

@@ -24,7 +24,7 @@ class MatchingSettings(Section):
     method: Method = "kcmsm"
     """The mutual subspace method that names the objects."""
     sigma2: PositiveFloat | None = None
-    """The Gaussian kernel's bandwidth, on whitened features of length 1; unset, 2."""
+    """The Gaussian kernel's bandwidth, on whitened features of length 1; unset, 1.2."""
     class_dim: PositiveInt | None = None
     """The dimension of each object's subspace before the projection; unset, from the data."""
     difference_dim: PositiveInt | None = None

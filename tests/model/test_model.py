@@ -6,6 +6,7 @@ import pytest
 
 from rtrecog.demo.render import views_of
 from rtrecog.errors import UserError
+from rtrecog.model import training
 from rtrecog.model.file import load_model, save_model
 from rtrecog.model.samples import describe_views
 from rtrecog.model.training import fit_model
@@ -94,7 +95,23 @@ def test_a_saved_model_judges_the_same(model, describer, tmp_path):
 def test_a_model_with_a_part_missing_is_refused(model, tmp_path):
     save_model(model, path := tmp_path / "model.npz")
     _, manifest, arrays = read_archive(path)
-    del arrays["finder.edges"]
+    del arrays["finder.axes"]
     write_archive(path, manifest, arrays)
     with pytest.raises(UserError, match="not a whole model"):
         load_model(path)
+
+
+def test_objects_that_the_space_was_not_fitted_on_are_named_too(samples, describer, monkeypatch):
+    monkeypatch.setattr(training, "TYPICAL_THINGS", 2)
+    model = fit_model(samples, describer, Settings())
+    assert [model.judge(unseen(describer, name)).label for name in model.names] == [s.name for s in samples]
+
+
+def test_foreign_colours_count_against_an_object_but_grey_does_not(model, describer):
+    def fit(image, clipped=0):
+        colours = describer.colours(describer.describe_view(View(image, view.mask)))
+        return model.looks.colour_fit(model.indices["can"], colours, clipped)
+
+    view = views_of("can", 4, start=9)[0]
+    blue, grey = view.image[..., ::-1].copy(), np.repeat(view.image[..., 1:2], 3, axis=2)
+    assert fit(view.image) == fit(grey) == fit(blue, clipped=0.8) == 1 and fit(blue) < 0.5

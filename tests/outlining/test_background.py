@@ -28,8 +28,8 @@ def watch(*stretches):
 
 
 def assert_only_the_thing(foreground, place=PLACE):
-    (outline,) = foreground.outlines
-    assert outline.overlap(place) > 0.8
+    (outline,) = foreground.things
+    assert outline.box.overlap(place) > 0.8
     assert not foreground.intruded
 
 
@@ -56,7 +56,7 @@ def test_a_grey_object_on_a_grey_bench_is_found():
 
 
 def test_an_object_in_the_first_frame_leaves_no_ghost():
-    assert watch((1, with_thing(EMPTY)), (0.1, EMPTY)).outlines == []
+    assert watch((1, with_thing(EMPTY)), (0.1, EMPTY)).things == []
     assert_only_the_thing(watch((1, with_thing(EMPTY)), (1, EMPTY), (0.2, with_thing(EMPTY))))
 
 
@@ -73,4 +73,4 @@ def test_a_camera_that_is_turned_elsewhere_learns_the_new_scene():
 def test_an_arm_intrudes_and_is_no_object():
     foreground = watch((1, EMPTY), (0.2, with_thing(EMPTY, Box(70, 50, 25, 70))))
     assert foreground.intruded
-    assert foreground.outlines == []
+    assert foreground.things == []

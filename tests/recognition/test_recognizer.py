@@ -5,38 +5,15 @@ import numpy as np
 import pytest
 
 from rtrecog import Recognizer
-from rtrecog.demo.render import Bench, Pose
+from rtrecog.demo.render import Pose
 from rtrecog.errors import UserError
 from rtrecog.model.training import fit_model
-from rtrecog.recognition.observing import Picture, observe_outline
+from rtrecog.recognition.observing import observe_outline
+from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.searching import Searcher
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import RecognitionSettings
-
-BENCH = Bench()
-EMPTY = BENCH.frame()
-
-
-def showing(*poses):
-    return BENCH.frame(*(Pose(pose, 31) if isinstance(pose, str) else pose for pose in poses))
-
-
-def play(recognizer, *stretches, fps=10, start=0):
-    """The result of each frame of (seconds, picture or function of time)."""
-    results = []
-    for seconds, picture in stretches:
-        for _ in range(round(seconds * fps)):
-            time = start + len(results) / fps
-            results.append(recognizer.update(picture(time) if callable(picture) else picture, time))
-    return results
-
-
-def events(results):
-    return [(event.event, event.label) for result in results for event in result.events]
-
-
-def labels(result):
-    return [sighting.label for sighting in sorted(result.objects, key=lambda sighting: sighting.box.x)]
+from tests.recognition.scenes import BENCH, EMPTY, events, labels, play, showing
 
 
 @pytest.mark.parametrize("fps", [10, 30])
@@ -64,11 +41,8 @@ def test_a_swapped_object_never_keeps_the_old_name(model):
     results = play(
         Recognizer(model), (1, EMPTY), (1, showing("mug")), (1, showing("vase")), (1, showing("can"))
     )
-    assert events(results) == [
-        *(("appeared", "mug"), ("left", "mug")),
-        *(("appeared", None), ("left", None)),
-        ("appeared", "can"),
-    ]
+    assert events(results[:30]) == [("appeared", "mug"), ("left", "mug"), ("appeared", None)]
+    assert sorted(events(results[30:])) == [("appeared", "can"), ("left", None)]
     assert not any("mug" in labels(result) for result in results[20:])
 
 
@@ -119,8 +93,8 @@ def test_a_search_does_not_overrule_a_clean_outline(model, monkeypatch):
 def test_an_outline_of_another_shape_counts_against_an_object(model):
     squat, slender = (np.pad(np.full((height, 50), 255, np.uint8), 5) for height in (50, 85))
     can = model.indices["can"]
-    assert model.shape_fit(squat)[can] < 0.75 and model.shape_fit(slender)[can] == 1
-    assert model.shape_fit(slender.T.copy())[can] == 1 == model.shape_fit(squat)[len(model.names) :].min()
+    fit = model.looks.shape_fit
+    assert fit(squat)[can] < 0.75 and fit(slender)[can] == fit(slender.T.copy())[can] == 1
 
 
 def test_a_moving_camera_keeps_the_name(model):

@@ -8,15 +8,18 @@ LOOKS = {
     "a": Verdict(state="unknown", best="a", score=0.3),
     "B": Verdict(state="known", best="b", score=0.9),
     "?": Verdict(state="unknown", best="b", score=0.01),
-    " ": None,
 }
+MISSES = {" ": "unclear", "_": "empty", "h": "covered", "*": "dark"}
 
 
 def follow(script, **options):
     """A letter for each look, ten a second: the label, or ? unknown, . pending, - hidden, | over."""
     decision, shown = Decision(0), ""
     for index, look in enumerate(script):
-        decision.update(LOOKS[look], index / 10, 0.5, **options)
+        if look in MISSES:
+            decision.miss(index / 10, MISSES[look])
+        else:
+            decision.update(LOOKS[look], index / 10, 0.5, **options)
         said = decision.label or {"pending": ".", "unknown": "?"}[decision.state]
         shown += "|" if decision.over else "-" if decision.hidden else said
         if decision.over:
@@ -35,7 +38,9 @@ def follow(script, **options):
         ("?????AB?A??", "....???????"),
         ("AAA" + 20 * " ", "..aaaa" + 16 * "-" + "|"),
         ("AAA??????A", "..aaaa---a"),
-        ("?????    ", "....????|"),
+        ("?????____", "....????|"),
+        ("?????" + 30 * "h" + "?", "....????" + 27 * "-" + "?"),
+        ("AAA" + 99 * "*" + " A", "..a" + 100 * "-" + "a"),
         ("AAABBBB", "..aaa|b"),
         ("?????AAAA", "....???|a"),
     ],
@@ -45,4 +50,8 @@ def test_scripted_visits(script, shown):
 
 
 def test_a_guess_is_never_called_a_stranger():
-    assert follow("???????AAA", may_be_stranger=False) == ".........a"
+    assert follow("???????AAA", certain=False) == ".........a"
+
+
+def test_what_leaves_while_it_is_still_coming_nearer_was_a_stranger():
+    assert follow("??????____", coming=True) == ".......??|"

@@ -72,4 +72,4 @@ def test_a_renamed_object_keeps_its_id_and_its_totals(gallery, seen):
     gallery.rename("mug", "cup")
     until(lambda: labels(seen) == ["cup"])
     assert seen.statuses[-1].objects == {"cup": seen.statuses[0].objects["mug"]}
-    assert list(seen.statuses[-1].totals["visits"]) == ["cup"]
+    assert seen.statuses[-1].totals["visits"] == {"cup": 1}

@@ -80,6 +80,25 @@ def test_escape_leaves_drawing_even_in_the_middle_of_a_drag(page, expect, site):
     assert site.controls.settings.recognition.roi is None and site.teaching.draft is None
 
 
+@pytest.fixture
+def cube_from_the_start(camera):
+    camera.showing, camera.degrees_a_frame = "cube", 0
+
+
+def test_the_first_frame_does_not_come_back_as_the_empty_scene(
+    cube_from_the_start, page, expect, site, camera
+):
+    camera.showing = None
+    camera.pass_seconds(20)
+    camera.showing = "cube"
+    expect(page.locator("#in-view h3")).to_have_text(["Unknown"])
+    button(page, "Region").click()
+    drag(live(page), (0.1, 0.1), (0.9, 0.95))
+    until(lambda: site.controls.settings.recognition.roi)
+    camera.pass_seconds(3)
+    assert len(site.state()["objects"]) == 1
+
+
 def test_strictness_follows_another_tab_after_a_drag_that_changed_nothing(page, expect, link):
     slider, shown = page.get_by_label("Strictness"), page.locator("#strictness-value")
     expect(shown).to_have_text("0.50")

@@ -1,5 +1,6 @@
 """Fitting the score, and the thresholds that depend on the features."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
@@ -11,29 +12,49 @@ from rtrecog.subspace.references import METHODS
 
 from .trials import Answers, Trial
 
-WRONG = 0.045  # the share of wrong names at a score of 0.5, averaged over the sets
+WRONG = 0.038  # the share of wrong names at a score of 0.5, averaged over the sets
+RIDGE = 0.1  # the inverse of its strength
+CLIPPED_WEIGHTS = np.arange(0, 2.01, 0.2)
 
-Score = tuple[float, float, float]
-"""The bias and the two weights."""
+Score = tuple[float, float, float, float]
+"""The bias and the three weights."""
 
 
 def fit_score(sets: Iterable[Answers]) -> Score:
-    """Logistic regression gives the weights, with every set counting alike; `WRONG` gives the bias."""
+    """With the allowance for poor exposure that names the most."""
     sets = list(sets)
-    terms = [score_terms(*answers.energies.T) for answers in sets]
+
+    def named(score: Score) -> float:
+        return float(np.mean([answers.rates(named_by(score, answers))[1] for answers in sets]))
+
+    return max((_fit_with(sets, float(weight)) for weight in CLIPPED_WEIGHTS), key=named)
+
+
+def _fit_with(sets: Sequence[Answers], clipped: float) -> Score:
+    """Logistic regression gives the weights, with every set counting alike; `WRONG` gives the bias."""
+    terms = [score_terms(*_allowed(clipped, answers)) for answers in sets]
     weights = [100 / np.where(a.right, a.right.sum(), (~a.right).sum()) for a in sets]
     right = np.concatenate([answers.right for answers in sets])
-    own, rival = LogisticRegression(C=100).fit(np.vstack(terms), right, np.concatenate(weights)).coef_[0]
+    own, rival = LogisticRegression(C=RIDGE).fit(np.vstack(terms), right, np.concatenate(weights)).coef_[0]
 
-    def wrong(bias: float) -> float:
-        return float(np.mean([a.rates(named_by((bias, own, rival), a))[2] for a in sets]))
+    def is_too_lax(bias: float) -> bool:
+        return bool(np.mean([a.rates(named_by((bias, own, rival, clipped), a))[2] for a in sets]) > WRONG)
 
-    bias = next((bias for bias in np.arange(30, -30, -0.02) if wrong(bias) <= WRONG), -30)
-    return float(bias), float(own), float(rival)
+    biases = np.arange(-30, 30, 0.01)
+    return (
+        float(biases[max(0, bisect_left(biases, True, key=is_too_lax) - 1)]),
+        float(own),
+        float(rival),
+        clipped,
+    )
 
 
 def named_by(score: Score, answers: Answers) -> Floats:
-    return Calibration(*score, 0, 0, 0, 0).scores(*answers.energies.T) >= 0.5
+    return Calibration(*score, 0, 0, 0, 0).scores(*_allowed(score[3], answers)) >= 0.5
+
+
+def _allowed(clipped_weight: float, answers: Answers) -> Floats:
+    return np.asarray(answers.energies.T * np.exp(clipped_weight * answers.clipped))
 
 
 def left_out_rates(sets: Mapping[str, Answers]) -> dict[str, tuple[float, ...]]:
@@ -52,7 +73,7 @@ def fit_calibration(sets: Mapping[str, Sequence[Trial]]) -> dict[str, object]:
         for method in METHODS
     }
     thresholds = np.median([_thresholds(trials[-1]) for trials in sets.values()], axis=0).round(3).tolist()
-    return {"scores": scores, "thresholds": dict(zip(Calibration._fields[3:], thresholds, strict=True))}
+    return {"scores": scores, "thresholds": dict(zip(Calibration._fields[4:], thresholds, strict=True))}
 
 
 def _thresholds(trial: Trial) -> tuple[float, ...]:

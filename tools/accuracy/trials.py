@@ -2,22 +2,26 @@
 
 import argparse
 from collections.abc import Callable, Iterator, Sequence
-from itertools import cycle, groupby
+from dataclasses import replace
+from itertools import cycle, groupby, islice
 from pathlib import Path
 from typing import NamedTuple, get_args
 
 import numpy as np
 from platformdirs import user_cache_path
 
-from rtrecog.arrays import Floats, spread, unit
+from rtrecog.arrays import Floats, spread
 from rtrecog.cli.console import progress, say
 from rtrecog.errors import UserError
+from rtrecog.features.describer import Describer
+from rtrecog.features.exposure import clipped_share
 from rtrecog.gallery import Gallery
 from rtrecog.model.cache import samples_of, stranger_samples
 from rtrecog.model.matcher import fit_matcher
 from rtrecog.model.model import Model
 from rtrecog.model.samples import Samples
-from rtrecog.model.training import MOST_SCENE_PARTS, fit_model, negatives_for
+from rtrecog.model.training import MOST_SCENE_PARTS, fit_model, negatives_for, views_in
+from rtrecog.names import by_name
 from rtrecog.recognition.photos import look_over
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import FeatureKind, MatchingSettings
@@ -39,6 +43,9 @@ class Asked(NamedTuple):
     name: str
     features: Floats
     """Of the likest thing that the gallery's model found in the photo."""
+    clipped: float
+    share: float
+    """What counts of its energy for its backdrop and its colours."""
     lead: float | None
     """The strength of the search's first lead, measured on each object's last photo."""
 
@@ -50,16 +57,16 @@ class Trial(NamedTuple):
     model: Model
     asked: list[Asked]
 
-    def sets(self, length: int) -> Iterator[tuple[str, Floats]]:
+    def sets(self, length: int) -> Iterator[tuple[str, list[Asked]]]:
         """Runs of that many photos of one object, or all of them if it has fewer."""
         for name, group in groupby(self.asked, lambda asked: asked.name):
-            features = np.array([asked.features for asked in group])
-            for start in range(0, max(1, len(features) - length + 1), length):
-                yield name, features[start : start + length]
+            photos = list(group)
+            for start in range(0, max(1, len(photos) - length + 1), length):
+                yield name, photos[start : start + length]
 
     def views(self) -> list[Floats]:
         """Each object's enrolled views, whitened."""
-        return [unit(self.model.whitening(capture.poses).mean(axis=1)) for capture in self.samples]
+        return [views_in(self.model.whitening, capture) for capture in self.samples]
 
     def matching(self, method: str) -> Matching:
         """That method, or the `NEAREST` neighbour, on the same whitened views and negatives."""
@@ -85,14 +92,16 @@ class Answers(NamedTuple):
     """The best match is the true one."""
     energies: Floats
     """(sets, 2): in the best object's reference, and in its rival's."""
+    clipped: Floats
 
     @classmethod
     def of(cls, trials: Sequence[Trial], length: int = 1, method: str = "kcmsm") -> "Answers":
         rows = []
         for trial in trials:
             model, match = trial.model, trial.matching(method)
-            for name, features in trial.sets(length):
-                energies = match(model.whitening(features))
+            for name, photos in trial.sets(length):
+                vectors = model.whitening(np.array([photo.features for photo in photos]))
+                energies = match(vectors) * np.mean([photo.share for photo in photos])
                 best = int(energies[: len(model.names)].argmax())
                 rows.append(
                     (
@@ -100,10 +109,11 @@ class Answers(NamedTuple):
                         name == model.names[best],
                         energies[best],
                         np.delete(energies, best).max(),
+                        np.mean([photo.clipped for photo in photos]),
                     )
                 )
         table = np.array(rows)
-        return cls(table[:, 0] > 0, table[:, 1] > 0, table[:, 2:])
+        return cls(table[:, 0] > 0, table[:, 1] > 0, table[:, 2:4], table[:, 4])
 
     def rates(self, named: Floats) -> tuple[float, float, float]:
         """Ranked first; named rightly; and wrong names, as a share of the strangers and the misnamed."""
@@ -112,46 +122,57 @@ class Answers(NamedTuple):
         return first, rightly, wrong.sum() / max(1, (~self.enrolled | wrong).sum())
 
 
-def trials_of(
-    name: str, data: Path, settings: Settings, work: Path, most_asked: int
-) -> dict[str, list[Trial]]:
-    """Each third of the objects is the strangers in turn; some sets also get galleries of one to three."""
-    splits, gallery = (
-        SETS[name](data),
-        Gallery(work / f"{name}-{settings.features.kind}", settings, train=False),
-    )
-    with gallery.changing():
-        for split in progress(splits, f"Enrolling {name}"):
-            try:
-                gallery.add(split.name, split.enrolled)
-            except UserError as refusal:
-                say(f"Left out: {refusal}")
-    splits = [split for split in splits if split.name in gallery.names]
-    describer = gallery.describer
-    described = {
-        s.name: s for s in samples_of(gallery.folder.captures(), describer, settings.training, progress)
-    }
-    photos = [(split.name, photo) for split in splits for photo in spread(split.asked, most_asked)]
-    lasts = set(dict(photos).values())
+class Enrolled(NamedTuple):
+    """One set's objects, or several sets'."""
 
-    def trial(names: Sequence[str]) -> Trial:
-        model = fit_model(samples := [described[name] for name in names], describer, settings)
+    samples: dict[str, Samples]
+    photos: list[tuple[str, Path]]
+    """To ask about."""
+    describer: Describer
+    settings: Settings
+
+    @classmethod
+    def of(cls, name: str, data: Path, settings: Settings, work: Path, most_asked: int) -> "Enrolled":
+        splits = SETS[name](data)
+        gallery = Gallery(work / f"{name}-{settings.features.kind}", settings, train=False)
+        with gallery.changing():
+            for split in progress(splits, f"Enrolling {name}"):
+                try:
+                    gallery.add(split.name, split.enrolled)
+                except UserError as refusal:
+                    say(f"Left out: {refusal}")
+        describer = gallery.describer
+        kept = by_name(samples_of(gallery.folder.captures(), describer, settings.training, progress))
+        splits = [split._replace(name=f"{name}/{split.name}") for split in splits if split.name in kept]
+        samples = {s.name: replace(kept[s.name.partition("/")[2]][-1], name=s.name) for s in splits}
+        photos = [(split.name, photo) for split in splits for photo in spread(split.asked, most_asked)]
+        return cls(samples, photos, describer, settings)
+
+    def trial(self, names: Sequence[str]) -> Trial:
+        model = fit_model(samples := [self.samples[name] for name in names], self.describer, self.settings)
+        lasts = set(dict(self.photos).values())
 
         def look(asked: tuple[str, Path]) -> Asked:
             photo = read_picture(asked[1])
-            leads = model.finder.leads(describer.cells(photo.image), 0) if asked[1] in lasts else iter(())
-            lead = next(leads, None)
-            return Asked(asked[0], look_over(model, photo)[0].features, lead and lead.strength)
+            leads = model.finder.leads(self.describer.cells(photo.image), 0) if asked[1] in lasts else None
+            lead = next(leads, None) if leads else None
+            seen = look_over(model, photo)[0]
+            clipped = clipped_share(seen.crop.image)
+            share = seen.share / model.calibration.allowance(clipped)
+            return Asked(asked[0], seen.features, clipped, share, lead and lead.strength)
 
         # A small gallery has strangers to spare.
-        own = [photo for n, photo in enumerate(photos) if photo[0] in names or len(names) > 3 or n % 3 == 0]
-        return Trial(samples, model, list(progress(in_parallel(look, own), f"Asking {name}", len(own))))
+        own = [one for n, one in enumerate(self.photos) if one[0] in names or len(names) > 3 or n % 3 == 0]
+        return Trial(samples, model, list(progress(in_parallel(look, own), "Asking", len(own))))
 
-    names = [split.name for split in splits]
-    trials = {name: [trial([n for i, n in enumerate(names) if i % 3 != fold]) for fold in range(3)]}
+
+def trials_of(name: str, enrolled: Enrolled) -> dict[str, list[Trial]]:
+    """Each third of the objects is the strangers in turn; some sets also get galleries of one to three."""
+    names = list(enrolled.samples)
+    trials = {name: [enrolled.trial([n for i, n in enumerate(names) if i % 3 != fold]) for fold in range(3)]}
     if name in WITH_FIRST_GALLERIES:
         chosen = cycle(np.random.default_rng(1).permutation(names).tolist())
-        trials[f"{name}, 1 to 3 objects"] = [trial([next(chosen) for _ in range(n)]) for n in FIRST_GALLERIES]
+        trials[f"{name}, 1 to 3 objects"] = [enrolled.trial(list(islice(chosen, n))) for n in FIRST_GALLERIES]
     return trials
 
 
@@ -168,14 +189,18 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
     return parser
 
 
-def run_trials(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> dict[str, list[Trial]]:
+def enroll_sets(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> dict[str, Enrolled]:
     if unknown := set(arguments.sets) - set(SETS):
         parser.error(f"There is no set {min(unknown)}. The sets are {', '.join(SETS)}.")
     settings = Settings.model_validate({"features": {"kind": arguments.features}})
-    runs = (
-        trials_of(name, arguments.data, settings, arguments.work, arguments.asked)
+    return {
+        name: Enrolled.of(name, arguments.data, settings, arguments.work, arguments.asked)
         for name in arguments.sets or SETS
-    )
+    }
+
+
+def run_trials(parser: argparse.ArgumentParser, arguments: argparse.Namespace) -> dict[str, list[Trial]]:
+    runs = (trials_of(*one) for one in enroll_sets(parser, arguments).items())
     return {title: trials for run in runs for title, trials in run.items()}
 
 

@@ -19,6 +19,7 @@ from rtrecog.demo.render import NAMES, Bench, Pose, visit, write_clip
 from rtrecog.features.describer import load_describer
 from rtrecog.model import cache
 from rtrecog.model.samples import describe_views
+from rtrecog.names import folder_for
 from rtrecog.settings.recognition import FeatureKind, FeatureSettings, TrainingSettings
 from rtrecog.storage.folder import GalleryFolder
 from rtrecog.threads import in_parallel
@@ -127,7 +128,14 @@ class Inputs:
             with patch.object(cache, "describe_views", lambda name, *_: population[indices[name]].samples):
                 cache.samples_of(gallery.captures(), describer, TrainingSettings())
 
-        return self._kept(f"{self._edition}-gallery-{objects}", fill)
+        def link(root: Path) -> None:
+            shutil.copytree(large := self.gallery(self.sizes.objects[-1]), root, copy_function=os.link)
+            for index in range(self.sizes.objects[-1], objects):
+                original = large / folder_for(name_of(index % self.sizes.objects[-1])) / "001"
+                shutil.copytree(original, root / folder_for(name_of(index)) / "001", copy_function=os.link)
+
+        make = link if objects > self.sizes.objects[-1] else fill
+        return self._kept(f"{self._edition}-gallery-{objects}", make)
 
     def gallery_to_change(self, objects: int) -> Path:
         """A copy, with its model."""

@@ -1,4 +1,4 @@
-"""The Python interfaces: `Recognizer.update` and the estimators."""
+"""The Python interfaces: `Recognizer` and the estimators."""
 
 from collections.abc import Iterator
 from importlib import import_module
@@ -13,6 +13,7 @@ from rtrecog.evaluation.tables import markdown_table
 from rtrecog.model.file import load_model
 from rtrecog.recognition.recognizer import Recognizer
 from rtrecog.settings.recognition import RecognitionSettings
+from rtrecog.sources.pictures import read_picture
 
 from . import probe
 from .inputs import LEAD_IN, Inputs
@@ -55,6 +56,21 @@ def updates(clip: Path, model: Path, window: int = WINDOW) -> Updates:
         seconds.append(took)
         named += any(seen.label == name_of(0) for seen in result.objects)
     return Updates(seconds, named / len(seconds), stages(calls, len(seconds)))
+
+
+def detect(inputs: Inputs) -> Iterator[str]:
+    """`Recognizer.detect` on photos of one object, which are in memory."""
+    sizes, rows = inputs.sizes, []
+    cases = [(size, sizes.usual) for size in sizes.resolutions] + [("480p", n) for n in sizes.objects]
+    for resolution, objects in dict.fromkeys(cases):
+        seconds, peak = in_child(detections, inputs.photos(resolution), inputs.model(objects))
+        rows.append([resolution, objects, *spread(seconds), memory(peak)])
+    yield markdown_table(["photo", "objects", *SPREAD, "memory"], rows)
+
+
+def detections(tree: Path, model: Path) -> list[float]:
+    photos = [read_picture(path).image for path in sorted(tree.glob("*/*"))]
+    return time_each(Recognizer(model).detect, [photos[0], *photos])[1:]
 
 
 def whitened(inputs: Inputs, objects: int, model: Path) -> tuple[Floats, Floats]:

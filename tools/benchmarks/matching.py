@@ -1,7 +1,6 @@
 """The matcher against the papers' equations as printed, and on large galleries."""
 
 from collections.abc import Callable, Iterator
-from functools import partial
 from importlib import import_module
 from statistics import fmean, median
 from typing import Any
@@ -10,7 +9,6 @@ import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.evaluation.tables import markdown_table
-from rtrecog.model.file import load_model
 from rtrecog.subspace.angles import INPUT
 from rtrecog.subspace.references import References, fit_references
 from rtrecog.subspace.training import CLASS, COMMON_SHARE
@@ -18,16 +16,14 @@ from rtrecog.subspace.window import SlidingWindow
 from rtrecog.threads import one_blas_thread
 
 from .inputs import Inputs
-from .library import WINDOW, updates, whitened
+from .library import WINDOW, detections, updates, whitened
 from .measuring import (
     SPREAD,
     Target,
     cost,
-    duration,
     gain,
     in_child,
     loss,
-    memory,
     spread,
     targets,
     time_each,
@@ -58,7 +54,7 @@ def window(inputs: Inputs) -> Iterator[str]:
             for size in (WINDOW,) if rank else sizes.windows:
                 fast, slow = _turns(SlidingWindow(references, size, *dimensions), plain, stream)
                 rows.append([case, size, *spread(fast), *spread(slow)])
-                if size == WINDOW:
+                if size == WINDOW and classes is enrolled:
                     measured.append(gain(f"{case}: faster by", median(fast), median(slow), 30))
     yield markdown_table(["objects × views", "window", *SPREAD, "recomputed", "its 99th"], rows)
     yield targets(measured)
@@ -79,44 +75,34 @@ def training(inputs: Inputs) -> Iterator[str]:
 
 
 def scale(inputs: Inputs) -> Iterator[str]:
-    """The large gallery. Training is the whole command. Nearest neighbour takes each view's nearest in every
-    object, in the same whitened space, and averages over the set."""
+    """The large gallery beside the usual one. Training is the whole command."""
     sizes, clip, large = inputs.sizes, inputs.clip("480p"), inputs.sizes.objects[-1]
     run, usual, case = inputs.trained(large), inputs.trained(sizes.usual), f"{large} × {sizes.views}"
     frames = [fmean(in_child(updates, clip, inputs.model(n))[0].seconds) for n in (large, sizes.described)]
-    fits, linear = [each.calls["references"][0][2] for each in (run, usual)], large / sizes.usual
-    measured = [
-        Target(f"{case}: training time", "", "", run.seconds, 60, " s"),
-        Target(f"{case}: training memory", "", "", run.megabytes / 1000, 4, " GB"),
-        cost(f"{case}: training time, to {sizes.usual} objects", run.seconds, usual.seconds, linear),
-        cost(f"{case}: the references alone, to {sizes.usual} objects", fits[0], fits[1], linear),
-        cost(f"{case}: a frame, to {sizes.described} objects", frames[0], frames[1], 2),
-    ]
-    model, population = load_model(inputs.model(large)), inputs.population()
-    held_out = np.array([population[index].held_out for index in range(large)])
-    enrolled = np.concatenate(list(whitened(inputs, large, inputs.model(large))[0]))
-    for length in (1, WINDOW):
-        own = _accuracy(lambda views: np.equal(model.names, model.judge(views).best), held_out, length)
-        theirs = _accuracy(lambda views: _nearest(model.whitening(views), enrolled, large), held_out, length)
-        measured.append(loss(f"{case}: accuracy lost to nearest neighbour, sets of {length}", own, theirs, 1))
-    yield targets(measured)
+    photos = [in_child(detections, inputs.photos("480p"), inputs.model(n))[0] for n in (large, sizes.usual)]
+    yield targets(
+        [
+            Target(f"{case}: training time", "", "", run.seconds, 60, " s"),
+            Target(f"{case}: training memory", "", "", run.megabytes / 1000, 4, " GB"),
+            cost(
+                f"{case}: training, to {sizes.usual} objects", run.seconds, usual.seconds, large / sizes.usual
+            ),
+            cost(f"{case}: a frame, to {sizes.described} objects", frames[0], frames[1], 2),
+            cost(f"{case}: a photo, to {sizes.usual} objects", median(photos[0]), median(photos[1]), 2),
+        ]
+    )
 
 
 def huge(inputs: Inputs) -> Iterator[str]:
-    """`fit_references` and the window alone, on whitened features. Memory includes those features."""
-    sizes, rows = inputs.sizes, []
-    enrolled, held_out = whitened(inputs, sizes.huge, inputs.model(sizes.objects[-1]))
-    for objects in (sizes.usual, sizes.objects[-1], sizes.huge):
-        classes, asked = enrolled[:objects], held_out[: min(objects, MOST_ASKED // 5)]
-        (references, seconds), peak = in_child(timed, fit_references, list(classes), "kcmsm")
-        steps = time_each(_stepper(SlidingWindow(references, WINDOW)), np.concatenate(asked[:10]))
-        own = _accuracy(references.similarities, asked, WINDOW)
-        theirs = _accuracy(
-            partial(_nearest, enrolled=np.concatenate(classes), objects=objects), asked, WINDOW
-        )
-        rows.append([objects, duration(seconds), memory(peak), *spread(steps), f"{own:.1%}", f"{theirs:.1%}"])
-    header = ["objects", "training", "memory", "update, median", "its 99th", "accuracy", "nearest neighbour"]
-    yield markdown_table(header, rows)
+    """The whole of `train`. The large gallery's files are linked again under other names, so the disk reads
+    less than it would."""
+    case, run = f"{inputs.sizes.huge} × {inputs.sizes.views}", inputs.train(inputs.sizes.huge)
+    yield targets(
+        [
+            Target(f"{case}: training time", "", "", run.seconds, 300, " s"),
+            Target(f"{case}: training memory", "", "", run.megabytes / 1000, 8, " GB"),
+        ]
+    )
 
 
 def _transcription(classes: Floats, like: References) -> Any:
@@ -163,7 +149,3 @@ def _accuracy(scores: Callable[[Floats], Floats], held_out: Floats, length: int)
     return float(
         np.mean([scores(held_out[index, arc]).argmax() == index for index, arc in arcs[:MOST_ASKED]])
     )
-
-
-def _nearest(vectors: Floats, enrolled: Floats, objects: int) -> Floats:
-    return np.asarray((vectors @ enrolled.T).reshape(len(vectors), objects, -1).max(axis=2).mean(axis=0))

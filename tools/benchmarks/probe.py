@@ -20,7 +20,7 @@ Calls = dict[str, list[tuple[float, float, float]]]
 
 # Each stage is a function, named where it is looked up.
 FRAME = {
-    "shrink": "recognition.observing:shrunk",
+    "shrink": "recognition.picture:shrunk",
     "background": "outlining.background:Background.update",
     "cells": "features.cells:Cells.likeness",
     "features": "features.maps:NetworkMaps.__call__",
@@ -33,15 +33,15 @@ FRAME = {
 LOAD = {"load model": "recognition.recognizer:load_model"}
 DESCRIBE = {"features": FRAME["features"], "pooling": FRAME["pooling"]}
 FIT = {
-    "whitening": "model.training:fit_whitening",
+    "whitening": "model.training:fit_space",
     "references": "model.training:fit_matcher",
     "finder": "model.training:fit_finder",
 }
 TRAIN = {
     "prepare": "model.building:load_model",
-    "samples": "model.cache:samples_of",
+    "samples": "model.cache:capture_samples",
     **FIT,
-    "other fitting": "model.training:fit_model",
+    "other fitting": "model.training:fit_model_from",
     "save": "model.building:save_model",
 }
 ADD = {"read": "enrollment.importing:Importer.add", "store": "storage.folder:GalleryFolder.add", **TRAIN}

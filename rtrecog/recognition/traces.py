@@ -1,0 +1,93 @@
+"""Following a thing by its pixels alone, which costs a small part of what describing it does."""
+
+from dataclasses import dataclass, field, replace
+
+import cv2
+import numpy as np
+
+from rtrecog.arrays import Floats, Image, Mask
+from rtrecog.boxes import Box
+from rtrecog.outlining.foreground import changed_share
+from rtrecog.outlining.outlines import SLACK, Outline
+from rtrecog.recognition.picture import Picture
+
+UNCHANGED = 0.01  # share of a thing's pixels
+OTHER_LIGHT = 4  # grey levels of the picture's median
+SAME_PATTERN = 0.85  # correlation in grey
+RIGID = 0.9
+LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
+REACH = 12  # pixels of the small picture that a thing may stray from its course between two looks
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """Where a thing was in the small picture, and what that showed."""
+
+    outline: Outline
+    patch: Image
+    light: Floats
+    step: tuple[int, int] = (0, 0)
+    """How far it had come since the look before."""
+    cut: bool = False
+    """A part of it has left the picture."""
+    thing: object = field(default_factory=object)
+    """The same for as long as its pixels could be followed."""
+
+    @classmethod
+    def of(cls, picture: Picture, box: Box, mask: Mask) -> "Trace":
+        """`box` is in the whole picture, and `mask` covers just that, at any size."""
+        place = picture.small_box(box)
+        mask = cv2.resize(mask, place[2:], interpolation=cv2.INTER_NEAREST) if place.area else mask[:0, :0]
+        return cls(Outline(place, mask), picture.small[place.slices], picture.light)
+
+    def placed(self, picture: Picture, outline: Outline) -> "Trace":
+        return replace(self, outline=outline, patch=picture.small[outline.box.slices], light=picture.light)
+
+    def holds_in(self, picture: Picture) -> bool:
+        """Whether the place still looks the same."""
+        patch = picture.small[self.outline.box.slices]
+        return patch.size > 0 and changed_share(patch, self.patch) < UNCHANGED
+
+    def is_relit_in(self, picture: Picture) -> bool:
+        """Whether the place shows the same pattern, and the whole picture another light."""
+        return (
+            self.patch.size > 0
+            and np.abs(picture.light - self.light).max() > OTHER_LIGHT
+            and _correlation(picture.grey[self.outline.box.slices], self._grey) > SAME_PATTERN
+        )
+
+    def moved_in(self, picture: Picture) -> tuple["Trace", float]:
+        """Where nearby its pixels fit best now, and their correlation there."""
+        left = self._left_in(whole := Box.of(picture.small))
+        own = left.outline.box
+        if min(own[2:]) < 3:
+            return self, 0.0
+        area = own.joined(own.shifted(*self.step)).padded(SLACK if left.cut else REACH).within(whole)
+        *_, (x, y) = cv2.minMaxLoc(
+            cv2.matchTemplate(picture.grey[area.slices], left._grey, cv2.TM_CCOEFF_NORMED)
+        )
+        outline = left.outline._replace(box=own._replace(x=area.x + x, y=area.y + y))
+        moved = replace(left, outline=outline, step=(outline.box.x - own.x, outline.box.y - own.y))
+        fit = _correlation(picture.small[outline.box.slices], left.patch)
+        # Each new patch is off by a part of a pixel, and that adds up.
+        return moved if fit > RIGID and any(moved.step) else moved.placed(picture, outline), fit
+
+    def _left_in(self, whole: Box) -> "Trace":
+        """Without the part that its course is taking over the picture's edge."""
+        own, (across, down) = self.outline.box, (step + int(np.sign(step)) for step in self.step)
+        left = own.within(whole.shifted(-across, -down))
+        if left == own:
+            return self
+        part = left.shifted(-own.x, -own.y).slices
+        return replace(self, outline=Outline(left, self.outline.mask[part]), patch=self.patch[part], cut=True)
+
+    @property
+    def _grey(self) -> Image:
+        return cv2.cvtColor(self.patch, cv2.COLOR_BGR2GRAY)
+
+
+def _correlation(first: Image, second: Image) -> float:
+    one, other = (
+        cv2.subtract(patch, np.array(cv2.mean(patch)), dtype=cv2.CV_32F) for patch in (first, second)
+    )
+    return float(np.vdot(one, other) / (cv2.norm(one) * cv2.norm(other) + 1e-6))
