@@ -19,14 +19,14 @@ TOOLS = Path(__file__).parents[2] / "tools"
 def made_up(seed, scale=1.0):
     rng, enrolled = np.random.default_rng(seed), np.arange(400) % 2 == 0
     energies = np.exp(rng.normal(-4, 0.6, (400, 2)) + np.outer(enrolled, [2, 0]))
-    return Answers(enrolled, enrolled, scale * energies)
+    return Answers(enrolled, enrolled, scale * energies, np.zeros(400))
 
 
 def test_rates_tell_first_named_and_wrong_apart():
     enrolled, right, named = (
         np.array([[1, 1, 1, 1, 0, 0, 0], [1, 1, 1, 0, 0, 0, 0], [1, 0, 0, 1, 1, 0, 0]]) > 0
     )
-    assert Answers(enrolled, right, None).rates(named) == (0.75, 0.25, 0.5)
+    assert Answers(enrolled, right, None, None).rates(named) == (0.75, 0.25, 0.5)
 
 
 def test_the_fit_lets_in_the_stated_share_of_strangers():
@@ -51,7 +51,7 @@ def test_no_photo_is_both_enrolled_and_asked(shared_data, name):
 
 
 @pytest.mark.rig
-def test_both_tools_run_on_a_set_of_files(tmp_path):
+def test_the_tools_run_on_a_set_of_files(tmp_path):
     def tool(name):
         command = [
             sys.executable,
@@ -72,4 +72,5 @@ def test_both_tools_run_on_a_set_of_files(tmp_path):
             cv2.imwrite(tmp_path / "coil-100" / f"obj{number}__{angle}.png", photo)
     measured = tool("measure_accuracy.py")
     assert measured[2].replace("|", "").split()[:3] == ["coil-100", "5", "100.0%"] and "kcmsm" in measured[-1]
+    assert tool("measure_scale.py")[-1].replace("|", "").split()[:3] == ["all", "5", "100.0%"]
     assert json.loads(tool("calibrate.py")[-1])["thresholds"].keys() < set(Calibration._fields)
