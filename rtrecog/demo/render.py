@@ -111,7 +111,7 @@ def write_clip(path: Path, frames: Iterable[Image], fps: int = 15) -> Path:
     first = next(frames)
     with av.open(path.absolute(), "w") as container:
         stream = container.add_stream("libx264", fps, {"preset": "ultrafast", "crf": "21", "threads": "1"})
-        stream.height, stream.width = first.shape[:2]
+        stream.codec_context.height, stream.codec_context.width = first.shape[:2]
         for image in chain([first], frames):
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         container.mux(stream.encode())

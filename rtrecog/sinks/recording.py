@@ -27,7 +27,7 @@ REPLAY_MARK = "A replay, annotated by rtrecog"
 TICK = Fraction(1, 90_000)
 LARGEST_SIDE = 3840
 ENCODING = {"preset": "veryfast", "tune": "zerolatency", "crf": "22", "g": "60"}
-FRAGMENTS = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
+FRAGMENTS = {"movflags": "frag_keyframe+empty_moov+default_base_moof"}
 """A fragmented file closes at once however long it is, and plays up to a power cut."""
 
 
@@ -103,17 +103,20 @@ class Recording(Sink):
     def _encode(self, items: Iterator[Moment]) -> None:
         import av  # Slow to import, and OpenCV's windows hang unless cv2 comes first.
 
-        with av.open(self._file, "w", FORMATS[self.path.suffix.lower()], FRAGMENTS) as container:
+        format = FORMATS[self.path.suffix.lower()]
+        options = {"flush_packets": "1"} | ({} if format == "matroska" else FRAGMENTS)
+        with av.open(self._file, "w", format, options) as container:
             container.metadata.update({} if self._live else {"comment": REPLAY_MARK})
             stream = container.add_stream("libx264", 30, ENCODING)
             assert isinstance(stream, av.VideoStream)
-            stream.pix_fmt, stream.time_base, stream.codec_context.time_base = "yuv420p", TICK, TICK
+            codec = stream.codec_context
+            codec.pix_fmt, codec.time_base, stream.time_base = "yuv420p", TICK, TICK
             start, stamp = None, 0
             for frame, result, status in items:
                 if start is None:
                     start, stamp = frame.time, -90
-                    stream.width, stream.height = _even_size(frame.image)
-                picture = self._fitted(frame.image, result, status, stream.width, stream.height)
+                    codec.width, codec.height = _even_size(frame.image)
+                picture = self._fitted(frame.image, result, status, codec.width, codec.height)
                 planes: Image = cv2.cvtColor(picture, cv2.COLOR_BGR2YUV_I420)
                 encoded = av.VideoFrame.from_ndarray(planes, "yuv420p")
                 stamp = max(stamp + 90, round((frame.time - start) / TICK))  # Times may repeat; stamps not.

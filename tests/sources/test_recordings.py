@@ -132,7 +132,7 @@ def encoded(path, images, options=(), **tags):
     with av.open(path, "w") as container:
         container.metadata["title"] = "cafe"
         stream = container.add_stream("libx264", 20, {"crf": "8", **dict(options)})
-        stream.height, stream.width = images[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = images[0].shape[:2]
         for name, value in tags.items():
             setattr(stream.codec_context, name, value)
         for image in images:

@@ -46,7 +46,7 @@ def status(objects=(), available=True, ignored=(), counts=None, **places):
 def write_video(path, frames):
     with av.open(path, "w") as container:
         stream = container.add_stream("libx264", 30, {"preset": "ultrafast", "g": "15", "threads": "1"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.codec_context.height, stream.codec_context.width = frames[0].shape[:2]
         for image in frames:
             container.mux(stream.encode(av.VideoFrame.from_ndarray(image, "bgr24")))
         container.mux(stream.encode())
