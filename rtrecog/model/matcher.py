@@ -12,11 +12,12 @@ from rtrecog.subspace.window import SlidingWindow
 
 SIGMA2 = 1.2  # whitened views have length 1, so one bandwidth suits every gallery
 COMMON_SHARE = 0.45  # far more than the paper removes: what is left is what a look-alike stranger lacks
+UNWANTED_WEIGHT = 0.1  # or what an object shares with such a thing would be removed, and with it the name
 RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
 # Of the energy that enrolled views keep in their own references:
 LARGE = 0.3  # below this the gallery is so large that all energies fall
-CROWDED = 0.2  # at this it is full of look-alikes
+CROWDED = 0.195  # at this it is full of look-alikes
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +61,8 @@ def fit_matcher(
     rivals = np.array_split(negatives, -(-len(negatives) // RIVAL_VIEWS))
     options = settings.model_dump(exclude={"input_dim", "n_angles"})
     options["sigma2"] = settings.sigma2 or SIGMA2
-    references = fit_references([*objects, *unwanted, *rivals], common_share=COMMON_SHARE, **options)
+    weights = [1] * len(objects) + [UNWANTED_WEIGHT] * len(unwanted) + [1] * len(rivals)
+    classes = [*objects, *unwanted, *rivals]
+    references = fit_references(classes, common_share=COMMON_SHARE, weights=weights, **options)
     own = [references.energies(objects[i])[:, i].mean() for i in spread(range(len(objects)), USUAL_OBJECTS)]
     return Matcher(references, settings, max(float(np.median(own or [1])), 1e-6))

@@ -17,6 +17,7 @@ from rtrecog.results import Match, Verdict
 from rtrecog.settings.recognition import TrainingSettings
 
 SHORTLIST = 5
+VETO = 1.25  # of an object's energy; an unwanted near twin gets about as much as it from its views
 AT_HOME = 0.8  # the cosine of a border's cells with those of a backdrop that has been enrolled
 
 
@@ -58,7 +59,7 @@ class Model:
         rivals[0] = np.delete(energies, best).max()
         # Whatever is not first shares in the score only as far as it comes up to the first.
         scores = self.calibration.scores(own, rivals) * np.minimum(1, own / (rivals + 1e-12)) ** 2
-        vetoed = energies[len(self.names) :][: self.unwanted].max(initial=0) >= own[0]
+        vetoed = energies[len(self.names) :][: self.unwanted].max(initial=0) >= VETO * own[0]
         matches = tuple(
             Match(self.names[index], 0.0 if vetoed else float(score))
             for index, score in zip(shortlist, scores, strict=True)

@@ -141,6 +141,7 @@ def fit_references(
     difference_dim: int | None = None,
     reference_dim: int | None = None,
     common_share: float = COMMON_SHARE,
+    weights: Sequence[float] = (),
     landmarks: int | None = None,
     kernel: Literal["gaussian", "linear"] = "gaussian",
     dtype: type = np.float32,
@@ -151,15 +152,15 @@ def fit_references(
     methods train exactly up to `EXACT_VIEWS` views, and on `LANDMARKS` of them beyond. `landmarks` sets
     that number instead; one that covers all the views gives exact training. Without a `difference_dim`,
     the constrained methods remove the `common_share` of the sum subspace that the classes share most.
+    `weights`, one for each class, say how much each counts in that.
     """
     if method not in METHODS:
         raise ValueError(f"There is no method {method!r}: choose from {', '.join(METHODS)}.")
     views = [without_zeros(np.asarray(vectors, dtype)) for vectors in classes]
     if not views or not all(map(len, views)):
         raise ValueError("Every class needs at least one view that is not all zeros.")
-    plan = Plan.of(
-        len(views), method in ("cmsm", "kcmsm"), class_dim, difference_dim, reference_dim, common_share
-    )
+    weights, constrained = weights or [1] * len(views), method in ("cmsm", "kcmsm")
+    plan = Plan.of(weights, constrained, class_dim, difference_dim, reference_dim, common_share)
 
     if method in ("msm", "cmsm"):
         anchors, sigma2 = None, None

@@ -1,5 +1,6 @@
 """From each class's views to its reference subspace, for the four mutual subspace methods."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -37,26 +38,30 @@ class Plan:
     reference: Dimension
     difference_dim: int | None
     common_share: float
-    lone: bool
+    weights: Sequence[float]
+    """Of each class's basis in the sum subspace."""
 
     @classmethod
     def of(
         cls,
-        classes: int,
+        weights: Sequence[float],
         constrained: bool,
         class_dim: int | None,
         difference_dim: int | None,
         reference_dim: int | None,
         common_share: float,
     ) -> "Plan":
-        affordable = min(REFERENCE.most, max(FEWEST_AXES, REFERENCE_BUDGET // classes))
+        affordable = min(REFERENCE.most, max(FEWEST_AXES, REFERENCE_BUDGET // len(weights)))
         reference = Dimension(reference_dim) if reference_dim else Dimension(affordable, REFERENCE.floor)
         own = Dimension(class_dim) if class_dim else Dimension(max(CLASS.most, reference.most), CLASS.floor)
-        return cls(constrained, own, reference, difference_dim, common_share, lone=classes == 1)
+        return cls(constrained, own, reference, difference_dim, common_share, weights)
+
+    def weighted(self, bases: Iterable[Floats]) -> list[Floats]:
+        return [weight * basis for weight, basis in zip(self.weights, bases, strict=True)]
 
     def difference(self, sum_axes: Floats) -> Floats:
         """Those of the sum subspace's axes, which come strongest first, that the classes share least."""
-        if self.lone:
+        if len(self.weights) == 1:
             return sum_axes
         rank = len(sum_axes)
         return sum_axes[-(self.difference_dim or rank - int(np.ceil(self.common_share * (rank - 1)))) :]
@@ -71,7 +76,7 @@ def train_linear(classes: list[Floats], plan: Plan) -> Subspaces:
     """MSM and CMSM (section 2). The principal axes of all the class bases are the eigenvectors of G."""
     if not plan.constrained:
         return plan.references(classes)
-    bases = np.concatenate([principal_axes(views, plan.own)[1] for views in classes])
+    bases = np.concatenate(plan.weighted(principal_axes(views, plan.own)[1] for views in classes))
     _, sum_axes = principal_axes(bases, Dimension(len(bases)))
     return plan.references(classes, plan.difference(sum_axes).T.astype(classes[0].dtype))
 
@@ -88,6 +93,7 @@ def train_exact(classes: list[Floats], kernel: Kernel, plan: Plan) -> Subspaces:
         return Subspaces(None, [np.pad(a, ((0, 0), m)) for a, m in zip(weights, margins, strict=True)])
 
     # Each class's weights touch only its own views, so the products go block by block.
+    weights = plan.weighted(weights)
     on_bases = np.hstack([gram[:, span] @ a.T for a, span in zip(weights, spans, strict=True)])  # equation 5
     between = np.vstack([a @ on_bases[span] for a, span in zip(weights, spans, strict=True)])  # equation 11
     difference = plan.difference(basis_weights(between, Dimension(len(between)))).T.copy()
