@@ -32,7 +32,8 @@ def capture_photos(
         pointed = box if photos[0].mask is None else None
         masks = outline_pointed(images, pointed, describer) if pointed else outline_photos(images, describer)
         if masks:
-            check_outlines(images, masks, describer, alike=False)
+            found = [index for index, mask in enumerate(masks) if mask is not None and mask.any()] or [0]
+            check_outlines([images[n] for n in found], [masks[n] for n in found], describer, alike=False)
         elif len(bare) == len(photos) and np.median([_detail(image) for image in images]) < FILLED:
             raise CannotTell("nothing stands out")
     outlined = [

@@ -15,7 +15,7 @@ from rtrecog.outlining.following import outline_of, pointed_at
 from rtrecog.outlining.foreground import NOISE, difference
 from rtrecog.outlining.framing import framed, without
 from rtrecog.outlining.masks import as_mask, box_of, filled, rim, share
-from rtrecog.outlining.patches import Patch, sharpest_patch
+from rtrecog.outlining.patches import Patch, sharpest_patch, strongest_patch
 from rtrecog.threads import in_parallel
 from rtrecog.views import Capture, View
 
@@ -24,6 +24,8 @@ COMPARED = 8  # other photos that each one is held against
 # Contrasts of a patch. Below CLEAR nothing is set off from the rest; clutter alone seldom reaches CLEAN.
 CLEAR, CLEAN = 0.2, 0.36
 SHARING_FIRST = 0.1  # the contrast by which standing out must beat being shared, the surer sign
+FRAGMENT, SHORTEST = 0.35, 0.55  # of the whole thing's area, and of its length
+ENOUGH_PHOTOS = 8  # to tell its usual length
 
 
 def standing_out(cells: Cells) -> Patch:
@@ -40,18 +42,22 @@ def shared(cells: Cells, others: Sequence[Cells]) -> Patch:
 
 
 def outline_photos(images: Sequence[Image], describer: Describer) -> list[Mask] | None:
-    """A small mask for each photo of one object; None if the object fills them, or nothing stands out."""
+    """A small mask for each photo of one object, blank where only a fragment of it was found.
+
+    None if the object fills the photos, or nothing stands out.
+    """
     cells = list(in_parallel(describer.cells, images))
     patches = list(in_parallel(standing_out, cells))
+    plain = _usual_contrast(patches) > CLEAN
     if len(cells) > 1:
         common = list(in_parallel(lambda own: shared(own, [o for o in cells if o is not own]), cells))
         if _usual_contrast(common) > max(CLEAR, _usual_contrast(patches) - SHARING_FIRST):
-            patches = common
+            pairs = zip(patches, common, strict=True)
+            patches = [whole if plain and _is_fragment(part, whole) else part for whole, part in pairs]
     if _usual_contrast(patches) < CLEAR:
         return None
-    return list(
-        in_parallel(lambda pair: outline_of(pair[0], pair[1].height), zip(images, patches, strict=True))
-    )
+    masks = list(in_parallel(lambda n: outline_of(images[n], patches[n].height), range(len(images))))
+    return masks if plain or len(masks) < ENOUGH_PHOTOS else _without_fragments(masks)
 
 
 def outline_pointed(images: Sequence[Image], box: Box, describer: Describer) -> list[Mask]:
@@ -97,6 +103,19 @@ def with_margin(image: Image, margin: int) -> Image:
         return image
     colour = border_colour(image).tolist()
     return cv2.copyMakeBorder(image, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=colour)
+
+
+def _is_fragment(part: Patch, whole: Patch) -> bool:
+    """What photos share best may be one leg of the thing that stands on a plain backdrop."""
+    small, large = strongest_patch(part.height), strongest_patch(whole.height)
+    return share(small) < FRAGMENT * share(large) and share(small & large) > 0.5 * share(small)
+
+
+def _without_fragments(masks: list[Mask]) -> list[Mask]:
+    """In clutter, what photos share best may be a logo, which other things bear too."""
+    sizes = np.array([max(box_of(mask)[2:]) / mask.size**0.5 for mask in masks])
+    whole = sizes >= SHORTEST * np.percentile(sizes, 90)
+    return [mask if kept else np.zeros_like(mask) for mask, kept in zip(masks, whole, strict=True)]
 
 
 def _usual_contrast(patches: Sequence[Patch]) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from heapq import merge
 
 import numpy as np
@@ -22,11 +23,14 @@ from rtrecog.recognition.observing import (
 )
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.searching import SIDES
+from rtrecog.threads import in_parallel
 from rtrecog.views import View
 
 MISSES = 3  # leads that come to nothing before the weaker ones are given up
 MOST_LEADS = 100
 PLAUSIBLE = 0.2
+ABSENT = 0.25  # of the energy in a set's better pictures: below it, a picture lacks the thing
+CONTENDING = 0.5
 SAME_BOX = 0.7  # overlap
 
 
@@ -36,17 +40,21 @@ def look_over(model: Model, photo: View) -> list[Observation]:
 
 
 def features_of_set(model: Model, pictures: Iterable[View]) -> tuple[Floats, float]:
-    """Of the likest thing in each picture that has one, and the share of their energy that counts."""
+    """Of the likest things in each picture that has one, and the share of their energy that counts."""
     looks = [_observations(model, picture) for picture in pictures]
-    likest = [_distinct(seen)[0] for seen in looks]
-    if len(likest) > 1:
-        # The luckiest mask of each picture would flatter a look-alike, and that does not average out.
-        likest = [
-            next((o for o in seen if o.outlined and o.box.overlap(best.box) > SAME_BOX), best)
-            for seen, best in zip(looks, likest, strict=True)
-        ]
-    found = [seen for seen in likest if seen.outlined or seen.score > PLAUSIBLE] or likest
+    found = (
+        _distinct(looks[0])[:1] if len(looks) == 1 else [one for seen in looks for one in _contenders(seen)]
+    )
+    usual = np.percentile([seen.energy for seen in found] or [0], 75)
+    found = [seen for seen in found if seen.energy >= ABSENT * usual]
     return np.array([seen.features for seen in found]), sum(seen.share for seen in found) / max(1, len(found))
+
+
+def _contenders(seen: list[Observation]) -> list[Observation]:
+    """The luckiest mask of each picture would flatter a look-alike, and that does not average out."""
+    best = _distinct(seen)[0]
+    clean = [one for one in seen if one.outlined and one.box.overlap(best.box) > SAME_BOX]
+    return clean or [one for one in seen if one.energy >= CONTENDING * best.energy]
 
 
 def _observations(model: Model, photo: View) -> list[Observation]:
@@ -68,9 +76,9 @@ def _distinct(seen: list[Observation]) -> list[Observation]:
 
 def _candidates(model: Model, picture: Picture) -> Iterator[Observation]:
     sides = SIDES if picture.box.area > 400**2 else SIDES[:1]
-    sights = [model.describer.cells(picture.image, side) for side in sides]
-    patch = standing_out(sights[0])
-    if patch.contrast > CLEAN and model.is_at_home(picture.image, sights[0].border):
+    sights = in_parallel(partial(model.describer.cells, picture.image), sides)
+    patch = standing_out(overview := next(sights))  # the closer sight is still being taken
+    if patch.contrast > CLEAN and model.is_at_home(picture.image, overview.border):
         picture.home_share = model.matcher.share_at_home
     mask = outline_of(picture.image, patch.height)
     if mask.any():
@@ -78,7 +86,7 @@ def _candidates(model: Model, picture: Picture) -> Iterator[Observation]:
         yield replace(outline, outlined=patch.contrast > CLEAN)
     if patch.contrast < CLEAN or not mask.any():
         yield replace(observe_whole(model, picture), outlined=False)
-    yield from _followed_up(model, picture, sights)
+    yield from _followed_up(model, picture, [overview, *sights])
 
 
 def _followed_up(model: Model, picture: Picture, sights: list[Cells]) -> Iterator[Observation]:
