@@ -13,6 +13,7 @@ CARRYING_FIT, LOOSE_FIT = 0.8, 0.55  # correlations from one look to the next
 # How long a description of a changing thing lasts, by its log odds less those of the strictness.
 ODDS, SECONDS = (-3.5, -1.5, -0.01, 0, 2), (0.75, 0.15, 0, 0.25, 0.75)
 PER_DESCRIPTION, MOST_EARNED = 0.07, 0.45  # seconds: each further one tells less, however doubtful the thing
+NARROW = 0.5  # log odds
 LOOSELY_FOR = 0.25  # seconds
 BETTER_LIGHT = 1.3
 
@@ -43,7 +44,10 @@ def carry(before: Observation, picture: Picture, strictness: float) -> Guess:
         return Guess(seen, fit, fresh=True)
     if seen.score < strictness and picture.light.sum() > BETTER_LIGHT * seen.light:
         return Guess(seen, fit, fresh=False)
-    lasts = float(np.interp(_odds(seen.score) - _odds(strictness), ODDS, SECONDS))
+    margin = _odds(seen.score) - _odds(strictness)
+    if 0 <= margin < NARROW and seen.descriptions == 1 and not seen.certain:  # it may have been luck
+        return Guess(seen, fit, fresh=not seen.changed)
+    lasts = float(np.interp(margin, ODDS, SECONDS))
     earned = min(MOST_EARNED, PER_DESCRIPTION * seen.descriptions)
     return Guess(seen, fit, fresh=not seen.changed or age < max(lasts, earned))
 

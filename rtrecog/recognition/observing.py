@@ -31,7 +31,7 @@ IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed,
 # The score is fitted on photos. In video, an exact mask raises a stranger's energy with an object's, and a
 # hand and motion lower both. Energies are multiplied by these to make up for that.
 OUTLINED, FOLLOWED = 0.8, 1.28
-CLEAR_LEAD, AMPLE = 3.0, 0.27  # times the least lead, and the picture's side
+CLEAR_LEAD, AMPLE = 2.9, 0.27  # times the least lead, and the picture's side
 SURE = 0.9
 UNCHANGED = 0.7  # of a patch's height
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span

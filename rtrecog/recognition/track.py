@@ -13,7 +13,7 @@ from rtrecog.recognition.traces import LEAST_FIT
 from rtrecog.results import Verdict
 from rtrecog.settings.recognition import RecognitionSettings
 
-TRIAL = 0.8  # seconds
+TRIAL, GRACE = 0.8, 2.0  # seconds for a search's find to earn a name, and to keep it on weak views alone
 STEADY = 0.85  # overlap of its boxes at two looks
 GROWTH, GROWING_FOR = 1.08, 0.7  # a moving thing that has grown by this within these seconds is coming nearer
 
@@ -47,6 +47,12 @@ class Evidence:
         if observation.best != name or observation.score < holding_score(self._strictness):
             return False
         calibration, sure = self._model.calibration, self._sure or observation
+        if (
+            observation.score < self._strictness
+            and not observation.certain
+            and observation.time - sure.time > GRACE
+        ):
+            return False
         least = (calibration.same_object + calibration.another_object) / 2
         return observation.score >= self._strictness or bool(observation.vector @ sure.vector > least)
 
@@ -96,7 +102,7 @@ class Track:
         """A search's guess stays unreported until it has a name, and so does what is out of sight."""
         if self.decision.state == "pending":
             return self.latest.certain and not self.missed
-        return not self.decision.hidden
+        return not self.decision.hidden and not (self.missed and self.moving)  # it is no longer at its box
 
     def is_vain(self, time: float) -> bool:
         """A guess that has stayed one. Given looks without end, anything would get a name by luck."""
@@ -104,7 +110,7 @@ class Track:
 
     def place_in(self, picture: Picture) -> Box:
         """Where it is in a frame between two looks."""
-        if self.moving:
+        if self.moving and not self.missed:
             moved, fit = self.latest.trace.moved_in(picture)
             if fit > LEAST_FIT:
                 return at(self.latest, moved, picture).box
@@ -135,7 +141,7 @@ class Track:
             self.verdict = verdict
 
     def miss(self, time: float, place: Place) -> None:
-        self.missed, self.moving = True, False
+        self.missed = True
         self.decision.miss(time, place)
 
     def _is_approaching(self, observation: Observation, time: float) -> bool:
