@@ -17,7 +17,8 @@ from tools.accuracy.clips import boxes_of, measure_clips
 FLOORS = {"box": 0.95, "cup": 0.9, "lemming": 0.9, "tiger": 0.8}
 
 
-@pytest.mark.parametrize("pointed", [True, pytest.param(False, marks=pytest.mark.rig)])
+@pytest.mark.rig
+@pytest.mark.parametrize("pointed", [True, False])
 def test_a_thing_shown_once_is_found_again(shared_data, tmp_path, pointed):
     clips = sorted((shared_data / "real" / "shown").glob("*.mp4"))
     followed = measure_clips(clips, Gallery(tmp_path), pointed)
@@ -45,6 +46,7 @@ def test_the_guided_capture_outlines_a_clip_played_as_a_camera(shared_data, name
     assert len(session.finish().views) >= 10
 
 
+@pytest.mark.rig
 def test_things_enrolled_on_wood_are_detected_on_other_surfaces(shared_data, tmp_path):
     real, gallery = shared_data / "real", Gallery(tmp_path)
     gallery.add_tree(real / "surfaces" / "enroll")
@@ -56,4 +58,4 @@ def test_things_enrolled_on_wood_are_detected_on_other_surfaces(shared_data, tmp
             found + len(set(labels) & set(names)),
             false + sum(label not in names for label in labels),
         )
-    assert found >= 33 and false <= 1  # of 48
+    assert found >= 39 and false <= 1  # of 48

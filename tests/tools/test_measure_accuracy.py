@@ -72,5 +72,5 @@ def test_the_tools_run_on_a_set_of_files(tmp_path):
             cv2.imwrite(tmp_path / "coil-100" / f"obj{number}__{angle}.png", photo)
     measured = tool("measure_accuracy.py")
     assert measured[2].replace("|", "").split()[:3] == ["coil-100", "5", "100.0%"] and "kcmsm" in measured[-1]
-    assert tool("measure_scale.py")[-1].replace("|", "").split()[:3] == ["all", "5", "100.0%"]
+    assert tool("measure_scale.py")[-1].replace("|", "").split()[:3] == ["all", "6", "100.0%"]
     assert json.loads(tool("calibrate.py")[-1])["thresholds"].keys() < set(Calibration._fields)
