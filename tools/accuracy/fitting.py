@@ -12,7 +12,7 @@ from rtrecog.subspace.references import METHODS
 
 from .trials import Answers, Trial
 
-WRONG = 0.038  # the share of wrong names at a score of 0.5, averaged over the sets
+WRONG = 0.0365  # the share of wrong names at a score of 0.5, averaged over the sets
 RIDGE = 0.1  # the inverse of its strength
 CLIPPED_WEIGHTS = np.arange(0, 2.01, 0.2)
 
