@@ -178,7 +178,7 @@ def test_what_is_not_this_is_never_named_and_survives_training(tmp_path):
     gallery.add_not_this([twin(angle) for angle in (0, 80, 160, 240)])
     gallery.model_path.unlink()
     assert gallery.names == ["mug"] and not gallery.recognizer({"strictness": 0}).detect(twin(100)).objects
-    mugs = (gallery.recognizer().classify(bench.frame(Pose("mug", angle))) for angle in (100, 200))
+    mugs = (gallery.recognizer().classify(bench.frame(Pose("mug", angle))) for angle in (40, 100))
     assert [verdict.label for verdict in mugs] == ["mug", "mug"]
 
 

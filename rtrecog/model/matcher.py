@@ -12,12 +12,12 @@ from rtrecog.subspace.window import SlidingWindow
 
 SIGMA2 = 1.2  # whitened views have length 1, so one bandwidth suits every gallery
 COMMON_SHARE = 0.45  # far more than the paper removes: what is left is what a look-alike stranger lacks
-UNWANTED_WEIGHT = 0.1  # or what an object shares with such a thing would be removed, and with it the name
+UNWANTED_WEIGHT = 0.3  # or what an object shares with such a thing would be removed, and with it the name
 RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
 # Of the energy that enrolled views keep in their own references:
 LARGE = 0.3  # below this the gallery is so large that all energies fall
-CROWDED = 0.195  # at this it is full of look-alikes
+CROWDED = 0.18  # at this it is full of look-alikes
 
 
 @dataclass(frozen=True, eq=False)

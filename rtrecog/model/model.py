@@ -17,7 +17,7 @@ from rtrecog.results import Match, Verdict
 from rtrecog.settings.recognition import TrainingSettings
 
 SHORTLIST = 5
-VETO = 1.25  # of an object's energy; an unwanted near twin gets about as much as it from its views
+VETO = 0.92  # of an object's energy: a tie goes to the thing that must not be named
 AT_HOME = 0.8  # the cosine of a border's cells with those of a backdrop that has been enrolled
 
 
