@@ -1,6 +1,7 @@
 """The model as a file, in today's format and the released ones."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -36,12 +37,12 @@ def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = 
     parts = {
         "network": {"onnx": np.frombuffer(model.describer.network, np.uint8)},
         "space": {"starts": model.whitening.starts, "lengths": model.whitening.lengths},
-        **{f"whitening{index}": vars(one) for index, one in enumerate(model.whitening.whitenings)},
+        **{f"whitening{index}": _fields(one) for index, one in enumerate(model.whitening.whitenings)},
         "references": model.matcher.references.to_arrays(),
-        "finder": vars(model.finder),
-        "pose_space": vars(model.poses.space),
-        "poses": {key: array for key, array in vars(model.poses).items() if key != "space"},
-        "looks": vars(model.looks),
+        "finder": _fields(model.finder),
+        "pose_space": _fields(model.poses.space),
+        "poses": {key: array for key, array in _fields(model.poses).items() if key != "space"},
+        "looks": _fields(model.looks),
         "twins": {"pairs": model.twins},
     }
     arrays = {f"{part}.{key}": array for part, named in parts.items() for key, array in named.items()}
@@ -102,3 +103,8 @@ def _from_version_1(
 
 def _part(arrays: Mapping[str, Floats], part: str) -> dict[str, Floats]:
     return {key.partition(".")[2]: array for key, array in arrays.items() if key.startswith(f"{part}.")}
+
+
+def _fields(part: Any) -> dict[str, Any]:
+    """Unlike `vars`, without what it has cached."""
+    return {field.name: getattr(part, field.name) for field in fields(part)}

@@ -87,6 +87,7 @@ def test_an_object_enrolled_twice_is_a_lookalike(samples, describer, model):
 
 
 def test_a_saved_model_judges_the_same(model, describer, tmp_path):
+    assert next(model.finder.leads(describer.cells(views_of("cube", 4)[0].image), 0))  # fills its caches
     save_model(model, tmp_path / "model.npz")
     loaded = load_model(tmp_path / "model.npz")
     assert loaded.judge(unseen(loaded.describer, "cube")) == model.judge(unseen(describer, "cube"))
