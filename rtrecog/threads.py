@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
+from threading import current_thread
 from typing import TypeVar
 
 import cv2
@@ -11,13 +12,20 @@ from threadpoolctl import LibController, ThreadpoolController
 
 MOST_WORKERS = 4  # beyond this, threads that run NumPy on small arrays only wait for the interpreter
 
+WORKER = "parallel"
+
 T = TypeVar("T")
 R = TypeVar("R")
 
 
+def cores() -> int:
+    """How many this thread's work may spread over: one, if it already has its share of `in_parallel`."""
+    return 1 if current_thread().name.startswith(WORKER) else min(cv2.getNumThreads(), MOST_WORKERS)
+
+
 def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` on a thread for each core, in order. An error or Ctrl-C cancels what has not begun."""
-    pool = ThreadPoolExecutor(min(cv2.getNumberOfCPUs(), MOST_WORKERS))
+    pool = ThreadPoolExecutor(cores(), WORKER)
     with one_blas_thread():
         try:
             yield from pool.map(job, items)

@@ -1,11 +1,14 @@
 """Feature maps of a picture, (channels, rows, columns) each, finest first."""
 
 import os
+from functools import cache, partial
+from typing import Any
 
 import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image
+from rtrecog.threads import cores
 
 IMAGENET_MEAN = np.array([0.485, 0.456, 0.406]) * 255
 IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225]) * 255
@@ -13,16 +16,10 @@ ORIENTATIONS = 6
 
 
 class NetworkMaps:
-    """Runs an ONNX graph on one core. Threads may share one."""
+    """Runs an ONNX graph on the cores that the calling thread may use. Threads may share one."""
 
     def __init__(self, onnx: bytes) -> None:
-        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the runtime loads; we work offline
-        import onnxruntime
-
-        onnxruntime.disable_telemetry_events()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        self._session = onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
+        self._session_on = cache(partial(_session, onnx))
         self._input = cv2.dnn.Image2BlobParams()
         self._input.mean = IMAGENET_MEAN.tolist()
         self._input.scalefactor = (1 / IMAGENET_SPREAD).tolist()
@@ -30,7 +27,18 @@ class NetworkMaps:
 
     def __call__(self, image: Image) -> list[Floats]:
         blob = cv2.dnn.blobFromImageWithParams(image, self._input)
-        return [output[0] for output in self._session.run(None, {"image": blob})]
+        return [output[0] for output in self._session_on(cores()).run(None, {"image": blob})]
+
+
+def _session(onnx: bytes, threads: int) -> Any:
+    os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the runtime loads; we work offline
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = threads
+    options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or decoding would starve
+    return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
 
 
 def classic_maps(image: Image) -> list[Floats]:

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image, Mask
+from rtrecog.outlining.masks import strongest
 
 NOISE = 12  # grey levels that sensor noise and compression stay under
 SHADOW, GLOW = 0.55, 1.12  # how far light alone may dim or brighten a place
@@ -17,7 +18,7 @@ def exposure_gain(image: Image, empty: Image) -> Floats:
     step = max(1, image.shape[1] // 24)
     now, before = (picture[::step, ::step].reshape(-1, 3) + np.float32(1) for picture in (image, empty))
     ratios = now / before
-    telling = np.maximum(now, before).max(axis=1) < SATURATED
+    telling = strongest(np.maximum(now, before)) < SATURATED
     if np.count_nonzero(telling) > len(ratios) // 8:
         ratios = ratios[telling]
     return np.asarray(np.sort(ratios, axis=0)[len(ratios) // 2])

@@ -7,6 +7,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats, Image, Integers
 from rtrecog.boxes import Box
+from rtrecog.outlining.masks import strongest
 
 Change = Literal["thing", "ghost", "stir"]
 """A stir is the gap that something has left, or a person or a plant that was in the scene and sways."""
@@ -16,12 +17,13 @@ FAINTEST_EDGE = 15  # grey levels; the rim of a patch of light is fainter
 RINGING = 0.3  # of the scene's own edges: the change that compression makes along them
 LARGEST_CHURN = 0.03  # share of the picture
 CHURN = 0.3  # of a place's contrast: how little its colour and its contrast change when only its pattern does
+MOST_POINTS = 100  # of a contour
 SWAY = 6  # pixels
 SAME_PATTERN, PER_EDGE = 0.4, 0.17  # a correlation, and how much higher it must be for each old edge's worth
 
 
 def kind_of(image: Image, scene: Floats, contour: Integers) -> Change:
-    box, points = Box(*cv2.boundingRect(contour)), contour[:, 0]
+    box, points = Box(*cv2.boundingRect(contour)), contour[:: 1 + len(contour) // MOST_POINTS, 0]
     points = points[((points > 0) & (points < np.subtract(image.shape[1::-1], 1))).all(axis=1)]
     if not len(points):
         return "thing"
@@ -51,10 +53,12 @@ def best_fit(image: Image, scene: Floats, box: Box) -> float:
 
 def _gradients(picture: Image, points: Integers) -> Floats:
     """(2, points, channels): across and down."""
-    x, y = points.T
-    return np.asarray(picture[[y, y + 1], [x + 1, x]].astype(np.float32) - picture[[y, y - 1], [x - 1, x]])
+    width, pixels = picture.shape[1], picture.reshape(-1, 3)
+    after, before = pixels.take(points @ (1, width) + [[[1], [width]], [[-1], [-width]]], axis=0)
+    return np.asarray(np.subtract(after, before, dtype=np.float32))
 
 
 def _strength(gradients: Floats) -> float:
     """Capped, so that a few strong edges of the clutter do not stand for a whole contour."""
-    return float(np.abs(gradients).sum(axis=0).max(axis=1).clip(max=60).mean())
+    across, down = np.abs(gradients)
+    return float(np.minimum(strongest(across + down), 60).sum()) / len(across)

@@ -14,6 +14,7 @@ from rtrecog.outlining.masks import as_mask, box_of
 
 SMALLEST_PART = 0.2  # of the thing that it is divided from
 FEWEST_PIXELS = 40
+SAME_SHAPE = 0.85
 SLACK = 2  # pixels by which a thing may have outgrown its last outline
 SHALLOWEST_NOTCH, NOTCHES = 1.0, 4
 
@@ -46,6 +47,13 @@ class Outline(NamedTuple):
         if not self.box.within(other.box).area:
             return 0.0
         return int(np.count_nonzero(self.within(other.box) & other.mask)) / max(1, other.area)
+
+    def resembles(self, other: "Outline") -> bool:
+        """Whether it could be the other, moved a little."""
+        if not self.box.grown(2).covers(other.box):
+            return False
+        moved = other._replace(box=Box.around(self.box.centre, *other.box[2:]))
+        return min(self.holds(moved), moved.holds(self)) > SAME_SHAPE
 
     def joined(self, other: "Outline") -> "Outline":
         box = self.box.joined(other.box)
@@ -83,13 +91,14 @@ def cuts_through(whole: Outline) -> Iterator[Cut]:
     notches = sorted(_notches(contour), key=lambda notch: -notch.depth)[:NOTCHES]
     lines = [(a.point, b.point, _facing(a, b) * (a.depth + b.depth)) for a, b in combinations(notches, 2)]
     lines += [(notch.point, _opposite(notch, whole.mask), notch.depth / 4) for notch in notches]
-    least = max(FEWEST_PIXELS, SMALLEST_PART * whole.area)
+    least, earlier = max(FEWEST_PIXELS, SMALLEST_PART * whole.area), list[list[Outline]]()
     for start, end, depth in sorted(lines, key=lambda line: np.hypot(*line[0] - line[1]) / line[2] ** 0.5):
         line = cv2.line(np.zeros_like(whole.mask), start.tolist(), end.tolist(), 255, 2) & whole.mask
-        if len(halves := _pieces(whole.mask & ~line, least)) == 2:
-            yield Cut(
-                _grown(halves, whole), Outline.of(line, whole.box), depth / max(1, np.hypot(*start - end))
-            )
+        if len(pieces := _pieces(whole.mask & ~line, least)) == 2:
+            halves = _grown(pieces, whole)
+            if not any(all(map(Outline.resembles, halves, other)) for other in earlier):
+                earlier.append(halves)
+                yield Cut(halves, Outline.of(line, whole.box), depth / max(1, np.hypot(*start - end)))
 
 
 class _Notch(NamedTuple):

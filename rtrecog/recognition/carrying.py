@@ -9,12 +9,13 @@ from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.traces import LEAST_FIT, Trace
 
-CARRYING_FIT, LOOSE_FIT = 0.8, 0.55  # correlations from one look to the next
+# The correlation from one look to the next that it takes to be followed, by the likeness of its colours.
+USUAL_FIT = 0.8
+LIKENESS, FIT = (0.5, 0.7, 0.82, 0.9), (1, USUAL_FIT, USUAL_FIT, 0.6)
 # How long a description of a changing thing lasts, by its log odds less those of the strictness.
 ODDS, SECONDS = (-3.5, -1.5, -0.01, 0, 2), (0.75, 0.15, 0, 0.25, 0.75)
 PER_DESCRIPTION, MOST_EARNED = 0.07, 0.45  # seconds: each further one tells less, however doubtful the thing
 NARROW = 0.5  # log odds
-LOOSELY_FOR = 0.25  # seconds
 BETTER_LIGHT = 1.3
 
 
@@ -23,33 +24,43 @@ class Guess(NamedTuple):
 
     seen: Observation
     fit: float
+    followed: bool
+    """It is plainly the same thing."""
     fresh: bool
     """Its description will still do."""
 
 
 def carry(before: Observation, picture: Picture, strictness: float) -> Guess:
+    seen, fit, followed = _followed(before, picture)
+    return Guess(seen, fit, followed, followed and _is_fresh(seen, picture, strictness))
+
+
+def _followed(before: Observation, picture: Picture) -> tuple[Observation, float, bool]:
     trace = before.trace
     if trace.holds_in(picture):
-        seen, fit = replace(before, trace=replace(trace, step=(0, 0))) if any(trace.step) else before, 1.0
-    elif trace.is_relit_in(picture):
-        seen, fit = replace(before, trace=trace.placed(picture, trace.outline)), 1.0
-    else:
-        moved, fit = trace.moved_in(picture)
-        seen = at(before, moved, picture) if fit > LEAST_FIT else before
-    age = picture.time - seen.time
-    if seen.outdated or fit < CARRYING_FIT:
-        turning = not seen.outdated and fit > LOOSE_FIT and seen.score >= strictness and seen.descriptions > 1
-        return Guess(seen, fit, fresh=turning and age < LOOSELY_FOR)
+        return replace(before, trace=replace(trace, step=(0, 0))) if any(trace.step) else before, 1, True
+    if trace.is_relit_in(picture):
+        return replace(before, trace=trace.relit(picture)), 1, True
+    moved, fit = trace.moved_in(picture)
+    if fit <= LEAST_FIT:
+        return before, fit, False
+    least = USUAL_FIT if moved.cut else np.interp(moved.likeness_in(picture), LIKENESS, FIT)
+    return at(before, moved, picture), fit, fit > least
+
+
+def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
+    if seen.outdated:
+        return False
     if seen.certain and seen.trace.cut:  # less and less of it can be seen
-        return Guess(seen, fit, fresh=True)
+        return True
     if seen.score < strictness and picture.light.sum() > BETTER_LIGHT * seen.light:
-        return Guess(seen, fit, fresh=False)
+        return False
     margin = _odds(seen.score) - _odds(strictness)
     if 0 <= margin < NARROW and seen.descriptions == 1 and not seen.certain:  # it may have been luck
-        return Guess(seen, fit, fresh=not seen.changed)
+        return not seen.changed
     lasts = float(np.interp(margin, ODDS, SECONDS))
     earned = min(MOST_EARNED, PER_DESCRIPTION * seen.descriptions)
-    return Guess(seen, fit, fresh=not seen.changed or age < max(lasts, earned))
+    return not seen.changed or picture.time - seen.time < max(lasts, earned)
 
 
 def at(before: Observation, moved: Trace, picture: Picture) -> Observation:

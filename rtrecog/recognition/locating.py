@@ -4,11 +4,13 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from rtrecog.boxes import Box
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
 from rtrecog.outlining.outlines import Outline
-from rtrecog.recognition.carrying import CARRYING_FIT, Guess, carry
+from rtrecog.recognition.carrying import Guess, carry
 from rtrecog.recognition.observing import Observation, observe_near, observe_whole, same_thing
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.searching import Searcher
@@ -21,7 +23,6 @@ log = logging.getLogger(__name__)
 
 MOST_THINGS = 100
 CALM_AFTER = 0.3  # seconds without an intruder
-MORE_IN_VIEW = 0.03  # share of the picture: a second hand, with a second object
 SAME_PLACE = 0.5  # overlap
 
 
@@ -35,18 +36,22 @@ class Locator:
         """Someone is in view, or the camera moves, so not every outline is an object."""
         self._background = Background(empty.small, empty.time, [empty.small_box(area) for area in ignored])
         self._intruded_at = self._relearnt_at = float("-inf")
-        self._intruding = 0.0
-        """The least share of the picture that intruders have taken up since the last search."""
-        self._settled, self._crowded = True, False
+        self._missed: set[Observation] = set()
+        """Things that were not found at the last look."""
+        self._things_before: list[Outline] = []
+        self._crowded = False
 
     @property
     def foreground(self) -> Foreground:
         return self._background.foreground
 
-    def look(self, model: Model, picture: Picture, earlier: Sequence[Observation]) -> list[Observation]:
+    def look(
+        self, model: Model, picture: Picture, earlier: Sequence[Observation], brief: bool
+    ) -> list[Observation]:
         """One observation for each thing in view.
 
-        `earlier` holds the latest of each that is followed.
+        `earlier` holds the latest of each that is followed. A `brief` look does one step of a search, and
+        leaves the searcher's other tips to the next frames.
         """
         strictness, picture.home_share = self.settings.strictness, self.searcher.home_share
         if self.settings.locate == "whole":
@@ -58,14 +63,17 @@ class Locator:
                 return []
         guesses = {before: carry(before, picture, strictness) for before in earlier}
         seen = list(self._outlined(model, picture, list(guesses.values())))
-        outlines, lost = [o for o in seen if o.certain], set()
+        outlines, missed = [o for o in seen if o.certain], set()
         for before, guess in guesses.items():
-            found = self._elsewhere(model, picture, guess, seen)
+            if not (found := self._elsewhere(model, picture, guess, seen, before in self._missed)):
+                missed.add(before)
             seen += [observation for observation in found if observation not in seen]
-            if not found and self._named(before) and self.place_of(before, picture) != "empty":
-                lost.add(before.best)
+        self._missed = missed
         if self.settings.locate != "background":
-            seen += [o for o in self._searched(model, picture, seen, lost) if not _overrules(o, outlines)]
+            lost = [o for o in missed if self._named(o) and self.place_of(o, picture) != "empty"]
+            seen += [
+                o for o in self._searched(model, picture, seen, lost, brief) if not _overrules(o, outlines)
+            ]
         return self._distinct([o for o in seen if not o.box.is_mostly_in(self._ignored)])
 
     def place_of(self, before: Observation, picture: Picture) -> Place:
@@ -75,7 +83,8 @@ class Locator:
             return "dark"
         if before.certain and before.trace.cut:
             return "empty"
-        if not before.certain or not self._settled:
+        # A new scene may be of whatever hides the object.
+        if not before.certain or picture.time - self._relearnt_at <= LINGER:
             return "unclear"
         if self.foreground.is_clear(box):
             return "empty"
@@ -83,13 +92,12 @@ class Locator:
         return "covered" if max(covering, default=0) > 0.5 else "unclear"
 
     def _examine(self, picture: Picture) -> None:
+        self._things_before = self.foreground.things
         foreground = self._background.update(picture.small, picture.time)
         picture.change = foreground.change
         if foreground.relearnt:
             self.searcher.sweep()
             self._relearnt_at = picture.time
-        # A new scene may be of whatever hides the object.
-        self._settled = picture.time - self._relearnt_at > LINGER
         if foreground.intruded and self.settings.locate == "auto":
             self._intruded_at = picture.time
         self.searching = picture.time - self._intruded_at < CALM_AFTER
@@ -100,19 +108,30 @@ class Locator:
     def _outlined(self, model: Model, picture: Picture, guesses: list[Guess]) -> Iterator[Observation]:
         """The things that stand free. With someone in view, a new outline may be a bit of them."""
         separator = Separator(model, picture, self.foreground, self.settings.strictness)
+        # What moves trails a shadow, a string or a gap, which come and go. Those are not worth describing.
+        stirred = any(g.followed and g.fit < 1 and self._named(g.seen) for g in guesses)
         for outline in self.foreground.things[:MOST_THINGS]:
             known = [g for g in guesses if g.fit > LEAST_FIT and outline.holds(g.seen.trace.outline) > 0.6]
             if self.searching and not any(g.seen.certain for g in known) and self._is_intruders(outline):
                 continue
-            trusted = not self.searching or any(g.seen.certain or g.fit > CARRYING_FIT for g in known)
+            if (
+                stirred
+                and all(g.fresh and self._named(g.seen) for g in known)
+                and not self._is_steady(outline)
+            ):
+                continue
+            trusted = not self.searching or any(g.seen.certain or g.followed for g in known)
             for seen in separator.things_in(outline, known):
                 yield seen if seen.certain or not trusted else replace(seen, certain=True)
+
+    def _is_steady(self, outline: Outline) -> bool:
+        return any(outline.resembles(before) for before in self._things_before)
 
     def _is_intruders(self, outline: Outline) -> bool:
         return any(one.box.covers(outline.box) > 0.3 for one in self.foreground.intruders)
 
     def _elsewhere(
-        self, model: Model, picture: Picture, guess: Guess, seen: list[Observation]
+        self, model: Model, picture: Picture, guess: Guess, seen: list[Observation], missed: bool
     ) -> list[Observation]:
         """What shows an earlier thing now, with or without an outline. Nothing if it is lost."""
         before = guess.seen
@@ -126,16 +145,19 @@ class Locator:
             before, [o for o in overlapping if self._named(o) or (o.certain and not self._named(before))]
         ):
             return []
-        leaving = before.trace.cut and guess.fit > CARRYING_FIT
-        if guess.fit < 1 and not leaving and self.place_of(before, picture) == "empty":
-            return []
+        leaving = before.trace.cut and guess.followed
         # It may have become part of the scene in another light, or be touched by an intruder.
-        touched = guess.fit > CARRYING_FIT and self._is_intruders(before.trace.outline)
+        absorbed = guess.fit == 1 and (self._named(before) or before.time <= self._relearnt_at)
+        if not absorbed and not leaving and self.place_of(before, picture) == "empty":
+            return []
+        touched = guess.followed and self._is_intruders(before.trace.outline)
         if not self._plausible(before):
             return [before] if before.certain and (guess.fit == 1 or touched) else []
         rigid = guess.fit == 1 or (touched and guess.fit > RIGID and picture.time - before.time < LINGER)
-        if (guess.fresh and guess.fit > CARRYING_FIT) or (before.certain and rigid and not before.outdated):
+        if guess.fresh or (before.certain and rigid and not before.outdated):
             return [before]
+        if missed and (guess.fit == 1 or not guess.followed):  # finding it again is the searcher's job
+            return []
         if before.best in model.indices and self.settings.locate != "background":
             index, surroundings = model.indices[before.best], self.searcher.surroundings
             near = observe_near(model, picture, before.box, index, surroundings)
@@ -144,19 +166,26 @@ class Locator:
         return []
 
     def _searched(
-        self, model: Model, picture: Picture, seen: list[Observation], lost: set[str]
+        self, model: Model, picture: Picture, seen: list[Observation], lost: list[Observation], brief: bool
     ) -> Iterator[Observation]:
-        # What stands on the bench does not explain a hand that is reaching in.
-        in_hand = any(self._plausible(o) and not o.outlined for o in seen)
-        intruding = sum(one.area for one in self.foreground.intruders) / self.foreground.mask.size
-        self._intruding = min(self._intruding, intruding)
-        more = intruding > self._intruding + MORE_IN_VIEW
-        if self.searcher.is_due(picture, urgent=bool(lost) or (self.searching and (more or not in_hand))):
-            self._intruding = intruding
-            taken = [o.box for o in seen if self._named(o) or o.certain or not o.outlined]
-            where = None if self.settings.locate == "search" else self._background
-            found = self.searcher.search(model, picture, where, [*taken, *self._ignored], lost)
-            yield from filter(self._plausible, found)
+        background = None if self.settings.locate == "search" else self._background
+        taken = [*(o.box for o in seen if self._named(o) or o.certain or not o.outlined), *self._ignored]
+        if not self.searcher.tips:
+            place = self.foreground.mask.copy() if background else np.full_like(picture.grey, 255)
+            for before in lost:
+                place[picture.small_box(before.box).slices] = 255
+            # What stands on the bench does not explain a hand that is reaching in.
+            in_hand = any(self._plausible(o) and not o.outlined for o in seen)
+            self.searcher.search(model, picture, place, taken, bool(lost) or (self.searching and not in_hand))
+            if brief:
+                return
+        for _ in self.searcher.tips.copy():
+            found = self.searcher.follow_up(model, picture, background, taken, {o.best for o in lost})
+            if found and self._plausible(found):
+                taken += [found.box] if self._named(found) else []
+                yield found
+            if brief:
+                return
 
     def _plausible(self, observation: Observation) -> bool:
         return observation.score >= holding_score(self.settings.strictness)

@@ -30,8 +30,9 @@ EDGE = 0.25  # of the evidence's peak
 IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed, above which that one will do
 # The score is fitted on photos. In video, an exact mask raises a stranger's energy with an object's, and a
 # hand and motion lower both. Energies are multiplied by these to make up for that.
-OUTLINED, FOLLOWED = 0.8, 1.28
+OUTLINED, FOLLOWED = 0.8, 1.2
 CLEAR_LEAD, AMPLE = 2.9, 0.27  # times the least lead, and the picture's side
+FAINT, FAINT_IN_VIDEO = 0.5, 1.7  # times the least lead: below these, describing a place is in vain
 SURE = 0.9
 UNCHANGED = 0.7  # of a patch's height
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
@@ -130,7 +131,8 @@ def observe_near(
     square = square_around(box)
     survey = model.describer.survey(image := cut(picture.image, square, (SIDE, SIDE)))
     evidence = model.finder.evidence(survey.cells, index, surroundings)
-    if (peak := evidence.max()) < model.calibration.least_lead / 2:
+    lead = (peak := evidence.max()) / model.calibration.least_lead
+    if lead < (FAINT if picture.still else FAINT_IN_VIDEO):
         return None
     mask = snapped(survey.image, _less_the_scene((evidence / peak - EDGE) / (1 - EDGE), picture, square))
     inside = picture.box.shifted(-square.x, -square.y).scaled(len(mask) / square.width).within(Box.of(mask))
@@ -144,7 +146,7 @@ def observe_near(
     else:
         crop = crop_at(picture.image, found, trimmed(mask))
         survey = model.describer.survey(crop.image)
-    share = 1 if picture.still else _share_in_video(peak / model.calibration.least_lead, found, picture)
+    share = 1 if picture.still else _share_in_video(lead, found, picture)
     return _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
 
 

@@ -83,6 +83,7 @@ class Recognizer:
         """
         image = as_view(frame).image
         region, time, events = self._region_of(image), self._time_of_next(time), tuple[Event, ...]()
+        brief = time - self._result.time < LOOK_EVERY  # there are frames to spare
         self._result = replace(self._result, frame=self._result.frame + 1, time=time, events=(), image=image)
         if region != self._region or time < self._looked_at:
             events += self._events(self._visits.end())
@@ -92,7 +93,7 @@ class Recognizer:
             self._locator = Locator(
                 self.settings, Picture(empty[region.slices], time), self._ignored_in(region)
             )
-        elif time - self._looked_at < LOOK_EVERY:
+        elif time - self._looked_at < LOOK_EVERY and not self._locator.searcher.tips:
             if any(track.moving for track in self._visits.tracks):
                 picture = Picture(image[region.slices], time)
                 objects = tuple(
@@ -101,7 +102,7 @@ class Recognizer:
                 self._result = replace(self._result, objects=objects)
             return self._result
         with one_blas_thread():
-            events += self._events(self._look(self._locator, Picture(image[region.slices], time)))
+            events += self._events(self._look(self._locator, Picture(image[region.slices], time), brief))
         self._remember_if_empty(self._locator, image, time)
         self._looked_at, objects = (
             time,
@@ -206,9 +207,9 @@ class Recognizer:
         if abs(time - self._emptied_at) > REMEMBER_EVERY and locator.foreground.is_empty:
             self._empty, self._emptied_at = image.copy(), time
 
-    def _look(self, locator: Locator, picture: Picture) -> Iterable[Event]:
+    def _look(self, locator: Locator, picture: Picture, brief: bool) -> Iterable[Event]:
         earlier = [track.latest for track in self._visits.tracks if not track.is_vain(picture.time)]
-        seen = locator.look(self.model, picture, earlier)
+        seen = locator.look(self.model, picture, earlier, brief)
         return self._visits.update(
             seen, picture.time, self.model, self.settings, lambda before: locator.place_of(before, picture)
         )

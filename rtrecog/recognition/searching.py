@@ -1,32 +1,48 @@
 """Searching frames by their cells for enrolled objects, as seldom as will do."""
 
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Collection, Sequence
 from functools import reduce
-from itertools import cycle, islice
+from itertools import islice
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Image
+from rtrecog.arrays import Floats, Mask
 from rtrecog.boxes import Box
 from rtrecog.features.crops import place_in
 from rtrecog.features.describer import USUAL_SIDE
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background
-from rtrecog.outlining.foreground import SMALL, changed_share
-from rtrecog.outlining.masks import box_of
+from rtrecog.outlining.foreground import SMALL
+from rtrecog.outlining.masks import box_of, share
+from rtrecog.recognition.novelty import Searched
 from rtrecog.recognition.observing import Observation, observe_lead
 from rtrecog.recognition.picture import Picture
 
 CLOSE_SIDE = 544  # at which an object a tenth of the picture's height has three cells
 SIDES = (USUAL_SIDE, CLOSE_SIDE)
+# A search is due when the share of the picture that is news, times the seconds since the last, reaches this.
+WORTH = {USUAL_SIDE: 0.008, CLOSE_SIDE: 0.02}
+MUCH_NEWS, LONG_AGO = 0.05, 4.0  # beyond which neither counts for more
+LEISURELY = 4  # times the worth, where no search is urgent
+REST = 0.17  # seconds after any search
 LEADS, SWEEPING_LEADS = 2, 6
+PROMISING = 1.5  # times the least lead
 WEAKER = 0.5  # of the strongest lead, below which the next is not worth a look
-HASTY, LEISURELY = 0.17, 1.5  # seconds between searches that are urgent, and that are not
 HOPELESS, DISMISSED_FOR = 0.08, 0.65  # a score, and the seconds for which such a place gets no second look
-STILL = 0.002
 LEAST_AT_HOME = 0.6  # video shows a thing in more poses than a photo that was taken with care
-ROOM = 14  # pixels of the small picture, round what is searched
+NEAR, ROOM = 3, 14  # pixels of the small picture round the news: where a lead may lie, and what is searched
+
+
+class Tip(NamedTuple):
+    """A lead that waits for its look."""
+
+    place: Box
+    owner: int
+    side: int
+    swept: bool
 
 
 class Searcher:
@@ -35,68 +51,79 @@ class Searcher:
         """The cells of the border of what was last searched."""
         self.home_share = 1.0
         """As the last sweep found it."""
-        self._sides = cycle(SIDES)
-        self._searched: Image | None = None
-        self._searched_at = float("-inf")
-        self._owed, self._sweeps_owed = 0, len(SIDES)
-        self._dismissed: list[tuple[float, int, Box]] = []
+        self.tips: deque[Tip] = deque()
+        self._searched = {side: Searched() for side in SIDES}
+        self._sweeps = list(SIDES)
+        self._dismissed: dict[Tip, float] = {}
 
     def sweep(self) -> None:
         """Search the whole picture at every size soon, for objects that pass for background."""
-        self._sweeps_owed, self.surroundings, self._dismissed = len(SIDES), self.surroundings[:0], []
+        self._sweeps, self.surroundings, self._dismissed = list(SIDES), self.surroundings[:0], {}
+        self.tips.clear()
 
-    def is_due(self, picture: Picture, urgent: bool) -> bool:
-        """Each change of the picture earns one search at every size."""
-        time = picture.time
-        if self._searched is None or changed_share(picture.small, self._searched) > STILL:
-            self._owed, self._searched = len(SIDES), picture.small
-        rested = time - self._searched_at > (HASTY if urgent else LEISURELY)
-        due = self._sweeps_owed > 0 or (self._owed > 0 and rested)
-        if due:
-            self._owed, self._searched_at = max(0, self._owed - 1), time
-        return due
+    def search(self, model: Model, picture: Picture, place: Mask, taken: Sequence[Box], urgent: bool) -> None:
+        """Take tips from what is new in that small `place` and not `taken`, if there is enough of it."""
+        swept = bool(self._sweeps)
+        if not swept and picture.time - max(one.time for one in self._searched.values()) < REST:
+            return
+        free = np.full_like(place, 255) if swept else place.copy()
+        for box in taken:
+            free[picture.small_box(box.grown(1.2)).slices] = 0
+        side, news = (self._sweeps.pop(0), free) if swept else self._due(picture, free, urgent)
+        if not (core := box_of(news)).area:
+            return
+        self._searched[side].add(picture)
+        for box in taken:
+            self._searched[side].forget(picture.small_box(box).slices)
+        # Its border stands for the background, so it must not cut through an object.
+        area = reduce(Box.joined, map(picture.small_box, taken), core).padded(ROOM).within(Box.of(free))
+        free, area = (free & cv2.dilate(news, SMALL, iterations=NEAR))[area.slices], picture.full_box(area)
+        part = picture.image[area.slices]
+        cells = model.describer.cells(part, side * (area.area / picture.box.area) ** 0.5)
+        self.surroundings, least = cells.border, PROMISING * model.calibration.least_lead
+        if swept:
+            at_home = model.is_at_home(picture.small, cells.border)
+            self.home_share = max(LEAST_AT_HOME, model.matcher.share_at_home) if at_home else 1
+        for lead in islice(model.finder.leads(cells, least, free), SWEEPING_LEADS if swept else LEADS):
+            if lead.strength >= (least := max(least, WEAKER * lead.strength)):
+                self.tips.append(
+                    Tip(place_in(part, lead.mask).shifted(area.x, area.y), lead.owner, side, swept)
+                )
 
-    def search(
+    def follow_up(
         self,
         model: Model,
         picture: Picture,
         background: Background | None,
         taken: Sequence[Box],
-        lost: set[str],
-    ) -> Iterator[Observation]:
-        """Look at the likeliest places that are not `taken`.
+        lost: Collection[str],
+    ) -> Observation | None:
+        """What the next tip shows.
 
         What is in the `background` had its chance in a sweep. Only a `lost` object may be found there again.
         """
-        sweeping, self._sweeps_owed = self._sweeps_owed > 0, max(0, self._sweeps_owed - 1)
-        background = None if sweeping else background
-        free = (
-            background.foreground.mask.copy() if background and not lost else np.full_like(picture.grey, 255)
-        )
-        for box in taken:
-            free[picture.small_box(box.grown(1.2)).slices] = 0
-        if not (core := box_of(cv2.erode(free, SMALL, iterations=2))).area:
-            return
-        # Its border stands for the background, so it must not cut through an object.
-        area = reduce(Box.joined, map(picture.small_box, taken), core).padded(ROOM).within(Box.of(free))
-        free, area = free[area.slices], picture.full_box(area)
-        part = picture.image[area.slices]
-        cells = model.describer.cells(part, next(self._sides) * (area.area / picture.box.area) ** 0.5)
-        self.surroundings, least = cells.border, model.calibration.least_lead
-        if sweeping:
-            at_home = model.is_at_home(picture.small, cells.border)
-            self.home_share = max(LEAST_AT_HOME, model.matcher.share_at_home) if at_home else 1
-        self._dismissed = [one for one in self._dismissed if picture.time - one[0] < DISMISSED_FOR]
-        for lead in islice(model.finder.leads(cells, least, free), SWEEPING_LEADS if sweeping else LEADS):
-            least = max(least, WEAKER * lead.strength)
-            place = place_in(part, lead.mask).shifted(area.x, area.y)
-            tried = [box for _, owner, box in self._dismissed if owner == lead.owner]
-            if lead.strength < least or any(place.overlap(box) > 0.5 for box in (*taken, *tried)):
-                continue
-            seen = observe_lead(model, picture, place, lead.owner, self.surroundings)
-            if seen and background and seen.best not in lost:
-                seen = None if background.has(picture.small, picture.small_box(seen.box)) else seen
-            if seen:
-                yield seen
-            if not seen or seen.score < HOPELESS:
-                self._dismissed.append((picture.time, lead.owner, place))
+        tip, now = self.tips.popleft(), picture.time
+        self._dismissed = {one: time for one, time in self._dismissed.items() if now - time < DISMISSED_FOR}
+        tried = [one.place for one in self._dismissed if one.owner == tip.owner]
+        if any(tip.place.overlap(box) > 0.5 for box in (*taken, *tried)):
+            return None
+        seen = observe_lead(model, picture, tip.place, tip.owner, self.surroundings)
+        if seen and background and not tip.swept and seen.best not in lost:
+            seen = None if background.has(picture.small, picture.small_box(seen.box)) else seen
+        if not seen or seen.score < HOPELESS:
+            self._dismissed[tip] = now
+        elif seen.score > 0.5:
+            self._searched[tip.side].forget(picture.small_box(seen.box).slices)
+        return seen
+
+    def _due(self, picture: Picture, free: Mask, urgent: bool) -> tuple[int, Mask]:
+        """The side to search at, and its news; none if no search is due."""
+        solid = cv2.countNonZero(cv2.erode(free, SMALL, iterations=2))
+        for side, searched in self._searched.items() if solid else ():
+            needed = WORTH[side] * (1 if urgent else LEISURELY) / min(picture.time - searched.time, LONG_AGO)
+            if (
+                needed < min(MUCH_NEWS, share(free))
+                and share(news := searched.news_in(picture, free)) > needed
+            ):
+                return side, news
+        return 0, np.zeros_like(free)

@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
+from statistics import fmean
 
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Foreground
 from rtrecog.outlining.foreground import NOISE
 from rtrecog.outlining.outlines import SMALLEST_PART, Cut, Outline, cuts_through, share_out
-from rtrecog.recognition.carrying import CARRYING_FIT, Guess
+from rtrecog.recognition.carrying import Guess
 from rtrecog.recognition.observing import SURE, Observation, observe_outline
 from rtrecog.recognition.picture import Picture
 
@@ -16,7 +17,7 @@ SAME_OUTLINE, LIKE_OUTLINE = 0.75, 0.6  # overlap
 CUTS = 3
 NOTCHED, DEEP, WAIST = 0.11, 0.3, 0.8  # pinches
 COMPARABLE, EVEN = 0.55, 0.8
-HOPELESS = 0.05
+HOPELESS, LIKELY = 0.05, 0.8  # scores
 APPENDAGE = (
     0.45  # of a thing's area: a nameless part that is smaller, and comes with it, is a string or a tag
 )
@@ -36,9 +37,9 @@ class Separator:
     def things_in(self, whole: Outline, known: Sequence[Guess]) -> list[Observation]:
         """`known` are the earlier things that lie in it."""
         # What a search has found may be a part of a thing, so it has no say in how the whole is divided.
-        outlined = [guess for guess in known if guess.seen.outlined]
+        outlined = [guess for guess in known if guess.seen.outlined or guess.seen.certain]
         seen = self._divided(whole, outlined) or [self._described(whole)]
-        for guess in (guess for guess in known if not guess.seen.outlined):
+        for guess in (guess for guess in known if guess not in outlined):
             shares = [one.trace.outline.holds(guess.seen.trace.outline) for one in seen]
             heir = shares.index(max(shares))
             if not any(seen[heir].trace.thing is other.seen.trace.thing for other in known):
@@ -46,7 +47,7 @@ class Separator:
         return seen
 
     def _divided(self, whole: Outline, known: Sequence[Guess]) -> list[Observation]:
-        steady = [guess for guess in known if guess.fit > CARRYING_FIT or len(known) > 1]
+        steady = [guess for guess in known if guess.followed or len(known) > 1]
         smallest = APPENDAGE if any(guess.fit < 1 for guess in steady) else SMALLEST_PART
         parts = share_out(whole, [g.seen.trace.outline for g in steady], smallest) if steady else [whole]
         if len(parts) == 1:
@@ -87,6 +88,8 @@ class Separator:
                 best = parts
             if best and all(part.score > SURE for _, part in best):
                 break
+        if len(best) == 1:
+            return [best[0][1]]
         return [one for half, part in best for one in self._cut_up(half, part, cuts - 1)] or [whole]
 
     def _is_gap_or_waist(self, cut: Cut) -> bool:
@@ -100,8 +103,9 @@ class Separator:
 
     def _beat(self, parts: Sequence[Observation], whole: Observation) -> bool:
         named = [part for part in parts if self._named(part)]
-        alike = sum(part.fits_shape and part.energy > SEVERAL_PARTS * whole.energy for part in named)
-        return alike > 1 or any(part.energy > ONE_PART * whole.energy for part in named)
+        shapely = [part.energy for part in named if part.fits_shape]
+        several = len(shapely) > 1 and fmean(shapely) > SEVERAL_PARTS * whole.energy
+        return several or any(part.energy > ONE_PART * whole.energy for part in named)
 
     def _described(self, outline: Outline, guess: Guess | None = None) -> Observation:
         seen = observe_outline(self.model, self.picture, self.picture.full_box(outline.box), outline.mask)
@@ -117,8 +121,8 @@ def _is_sure(whole: Observation) -> bool:
 
 def _is_worth_trying(cut: Cut, whole: Observation, trims: bool) -> bool:
     """Each costs two descriptions. Two of a kind can make a sure whole, and no object a hopeless one."""
-    if _is_sure(whole):
-        return cut.pinch > NOTCHED and cut.evenness > EVEN
+    if whole.fits_shape and whole.score > LIKELY:
+        return (cut.pinch > NOTCHED and cut.evenness > EVEN) or (cut.pinch > DEEP and not _is_sure(whole))
     if whole.score < HOPELESS:
         return cut.pinch > DEEP and cut.evenness > APPENDAGE
     return trims or cut.pinch > NOTCHED or cut.evenness > EVEN

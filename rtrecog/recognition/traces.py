@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 import cv2
 import numpy as np
 
-from rtrecog.arrays import Floats, Image, Mask
+from rtrecog.arrays import Floats, Image, Mask, unit
 from rtrecog.boxes import Box
 from rtrecog.outlining.foreground import changed_share
 from rtrecog.outlining.outlines import SLACK, Outline
@@ -15,6 +15,7 @@ UNCHANGED = 0.01  # share of a thing's pixels
 OTHER_LIGHT = 4  # grey levels of the picture's median
 SAME_PATTERN = 0.85  # correlation in grey
 RIGID = 0.9
+SHADES = 8  # of each channel, in a histogram
 LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
 REACH = 12  # pixels of the small picture that a thing may stray from its course between two looks
 
@@ -26,6 +27,8 @@ class Trace:
     outline: Outline
     patch: Image
     light: Floats
+    colours: Floats
+    """Of the thing when it was described, since the patch is renewed and may slide off it."""
     step: tuple[int, int] = (0, 0)
     """How far it had come since the look before."""
     cut: bool = False
@@ -38,10 +41,18 @@ class Trace:
         """`box` is in the whole picture, and `mask` covers just that, at any size."""
         place = picture.small_box(box)
         mask = cv2.resize(mask, place[2:], interpolation=cv2.INTER_NEAREST) if place.area else mask[:0, :0]
-        return cls(Outline(place, mask), picture.small[place.slices], picture.light)
+        outline = Outline(place, mask)
+        return cls(outline, picture.small[place.slices], picture.light, _colours(picture, outline))
 
     def placed(self, picture: Picture, outline: Outline) -> "Trace":
         return replace(self, outline=outline, patch=picture.small[outline.box.slices], light=picture.light)
+
+    def relit(self, picture: Picture) -> "Trace":
+        return replace(self.placed(picture, self.outline), colours=_colours(picture, self.outline))
+
+    def likeness_in(self, picture: Picture) -> float:
+        """From 0 to 1: how far its place still has its colours."""
+        return float(self.colours @ _colours(picture, self.outline))
 
     def holds_in(self, picture: Picture) -> bool:
         """Whether the place still looks the same."""
@@ -86,8 +97,17 @@ class Trace:
         return cv2.cvtColor(self.patch, cv2.COLOR_BGR2GRAY)
 
 
+def _colours(picture: Picture, outline: Outline) -> Floats:
+    """Those that are the empty scene's count apart from those in front of it."""
+    if not outline.box.area:
+        return np.zeros(2 * SHADES**3, np.float32)
+    patch = picture.small[outline.box.slices]
+    changed = outline.mask if picture.change is None else picture.change[outline.box.slices]
+    planes = [patch, cv2.min(changed, 1)]
+    counts = cv2.calcHist(planes, [0, 1, 2, 3], outline.mask, [SHADES] * 3 + [2], [0, 256] * 3 + [0, 2])
+    return unit(np.sqrt(counts.ravel()))
+
+
 def _correlation(first: Image, second: Image) -> float:
-    one, other = (
-        cv2.subtract(patch, np.array(cv2.mean(patch)), dtype=cv2.CV_32F) for patch in (first, second)
-    )
+    one, other = (cv2.subtract(patch, cv2.mean(patch), dtype=cv2.CV_32F) for patch in (first, second))
     return float(np.vdot(one, other) / (cv2.norm(one) * cv2.norm(other) + 1e-6))
