@@ -14,7 +14,7 @@ from rtrecog.outlining.masks import as_mask, box_of
 
 SMALLEST_PART = 0.2  # of the thing that it is divided from
 FEWEST_PIXELS = 40
-SAME_SHAPE = 0.85
+OTHER_SHAPE = 4  # pixels that differ, to each along a side: about one all round
 SLACK = 2  # pixels by which a thing may have outgrown its last outline
 SHALLOWEST_NOTCH, NOTCHES = 1.0, 4
 
@@ -50,10 +50,11 @@ class Outline(NamedTuple):
 
     def resembles(self, other: "Outline") -> bool:
         """Whether it could be the other, moved a little."""
-        if not self.box.grown(2).covers(other.box):
+        if not self.box.grown(3).covers(other.box):
             return False
         moved = other._replace(box=Box.around(self.box.centre, *other.box[2:]))
-        return min(self.holds(moved), moved.holds(self)) > SAME_SHAPE
+        both = self.box.joined(moved.box)
+        return cv2.countNonZero(self.within(both) ^ moved.within(both)) < OTHER_SHAPE * self.area**0.5
 
     def joined(self, other: "Outline") -> "Outline":
         box = self.box.joined(other.box)

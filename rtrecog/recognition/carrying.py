@@ -15,6 +15,7 @@ LIKENESS, FIT = (0.5, 0.7, 0.82, 0.9), (1, USUAL_FIT, USUAL_FIT, 0.6)
 # How long a description of a changing thing lasts, by its log odds less those of the strictness.
 ODDS, SECONDS = (-3.5, -1.5, -0.01, 0, 2), (0.75, 0.15, 0, 0.25, 0.75)
 PER_DESCRIPTION, MOST_EARNED = 0.07, 0.45  # seconds: each further one tells less, however doubtful the thing
+ALIKE, LONGER = (0.94, 0.98), (1, 3)  # for a sure thing in a hand, while its colours show no new side
 NARROW = 0.5  # log odds
 BETTER_LIGHT = 1.3
 
@@ -59,6 +60,8 @@ def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
     if 0 <= margin < NARROW and seen.descriptions == 1 and not seen.certain:  # it may have been luck
         return not seen.changed
     lasts = float(np.interp(margin, ODDS, SECONDS))
+    if margin > 1 and not seen.outlined:
+        lasts *= np.interp(seen.trace.likeness_in(picture), ALIKE, LONGER)
     earned = min(MOST_EARNED, PER_DESCRIPTION * seen.descriptions)
     return not seen.changed or picture.time - seen.time < max(lasts, earned)
 

@@ -1,6 +1,7 @@
 """Choosing where to look in a frame: at outlines, where objects were, and where a search points."""
 
 import logging
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,7 +15,7 @@ from rtrecog.recognition.carrying import Guess, carry
 from rtrecog.recognition.observing import Observation, observe_near, observe_whole, same_thing
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.searching import Searcher
-from rtrecog.recognition.separating import Separator
+from rtrecog.recognition.separating import LIKE_OUTLINE, Separator
 from rtrecog.recognition.steadiness import LINGER, Place, holding_score
 from rtrecog.recognition.traces import LEAST_FIT, RIGID
 from rtrecog.settings.recognition import RecognitionSettings
@@ -22,6 +23,9 @@ from rtrecog.settings.recognition import RecognitionSettings
 log = logging.getLogger(__name__)
 
 MOST_THINGS = 100
+SWUNG = 3  # pixels of the small picture, from one look to the next
+STEADY_LOOKS = 3
+TRIES = 3  # looks at the place of a thing that is missed
 CALM_AFTER = 0.3  # seconds without an intruder
 SAME_PLACE = 0.5  # overlap
 
@@ -36,9 +40,9 @@ class Locator:
         """Someone is in view, or the camera moves, so not every outline is an object."""
         self._background = Background(empty.small, empty.time, [empty.small_box(area) for area in ignored])
         self._intruded_at = self._relearnt_at = float("-inf")
-        self._missed: set[Observation] = set()
-        """Things that were not found at the last look."""
-        self._things_before: list[Outline] = []
+        self._missed: dict[Observation, int] = {}
+        """For how many looks each earlier thing has been."""
+        self._things_before: deque[list[Outline]] = deque(maxlen=STEADY_LOOKS)
         self._crowded = False
 
     @property
@@ -63,10 +67,10 @@ class Locator:
                 return []
         guesses = {before: carry(before, picture, strictness) for before in earlier}
         seen = list(self._outlined(model, picture, list(guesses.values())))
-        outlines, missed = [o for o in seen if o.certain], set()
+        outlines, missed = [o for o in seen if o.certain], {}
         for before, guess in guesses.items():
-            if not (found := self._elsewhere(model, picture, guess, seen, before in self._missed)):
-                missed.add(before)
+            if not (found := self._elsewhere(model, picture, guess, seen, self._is_given_up(before))):
+                missed[before] = self._missed.get(before, 0) + 1
             seen += [observation for observation in found if observation not in seen]
         self._missed = missed
         if self.settings.locate != "background":
@@ -92,7 +96,7 @@ class Locator:
         return "covered" if max(covering, default=0) > 0.5 else "unclear"
 
     def _examine(self, picture: Picture) -> None:
-        self._things_before = self.foreground.things
+        self._things_before.append(self.foreground.things)
         foreground = self._background.update(picture.small, picture.time)
         picture.change = foreground.change
         if foreground.relearnt:
@@ -108,24 +112,31 @@ class Locator:
     def _outlined(self, model: Model, picture: Picture, guesses: list[Guess]) -> Iterator[Observation]:
         """The things that stand free. With someone in view, a new outline may be a bit of them."""
         separator = Separator(model, picture, self.foreground, self.settings.strictness)
-        # What moves trails a shadow, a string or a gap, which come and go. Those are not worth describing.
-        stirred = any(g.followed and g.fit < 1 and self._named(g.seen) for g in guesses)
+        stirred = any(map(self._is_on_the_move, guesses))
         for outline in self.foreground.things[:MOST_THINGS]:
             known = [g for g in guesses if g.fit > LEAST_FIT and outline.holds(g.seen.trace.outline) > 0.6]
             if self.searching and not any(g.seen.certain for g in known) and self._is_intruders(outline):
                 continue
-            if (
-                stirred
-                and all(g.fresh and self._named(g.seen) for g in known)
-                and not self._is_steady(outline)
-            ):
+            if stirred and self._may_be_its_wake(outline, known):
                 continue
             trusted = not self.searching or any(g.seen.certain or g.followed for g in known)
             for seen in separator.things_in(outline, known):
                 yield seen if seen.certain or not trusted else replace(seen, certain=True)
 
-    def _is_steady(self, outline: Outline) -> bool:
-        return any(outline.resembles(before) for before in self._things_before)
+    def _is_on_the_move(self, guess: Guess) -> bool:
+        just_slipped = guess.seen.trace.speed >= SWUNG and guess.seen not in self._missed
+        return self._named(guess.seen) and guess.fit < 1 and (guess.followed or just_slipped)
+
+    def _may_be_its_wake(self, outline: Outline, known: list[Guess]) -> bool:
+        """What moves trails shadows, strings and gaps. They change shape, which a second thing does not."""
+        if known and not any(self._named(guess.seen) for guess in known):
+            return False
+        if any(
+            g.seen.outlined and g.seen.trace.outline.box.overlap(outline.box) > LIKE_OUTLINE for g in known
+        ):
+            return False
+        looks = list(self._things_before)[0 if known else -1 :]
+        return not all(any(map(outline.resembles, things)) for things in looks)
 
     def _is_intruders(self, outline: Outline) -> bool:
         return any(one.box.covers(outline.box) > 0.3 for one in self.foreground.intruders)
@@ -164,6 +175,10 @@ class Locator:
             if near and self._plausible(near):
                 return [near.following(before) if guess.fit > LEAST_FIT else near]
         return []
+
+    def _is_given_up(self, before: Observation) -> bool:
+        """A thing that is swung about is blurred or hidden for a moment, again and again."""
+        return self._missed.get(before, 0) >= (TRIES if before.trace.speed >= SWUNG else 1)
 
     def _searched(
         self, model: Model, picture: Picture, seen: list[Observation], lost: list[Observation], brief: bool

@@ -32,7 +32,7 @@ IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed,
 # hand and motion lower both. Energies are multiplied by these to make up for that.
 OUTLINED, FOLLOWED = 0.8, 1.2
 CLEAR_LEAD, AMPLE = 2.9, 0.27  # times the least lead, and the picture's side
-FAINT, FAINT_IN_VIDEO = 0.5, 1.7  # times the least lead: below these, describing a place is in vain
+FAINT, FAINT_IN_VIDEO = 0.5, 1.4  # times the least lead: below these, describing a place is in vain
 SURE = 0.9
 UNCHANGED = 0.7  # of a patch's height
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span

@@ -37,9 +37,9 @@ class Separator:
     def things_in(self, whole: Outline, known: Sequence[Guess]) -> list[Observation]:
         """`known` are the earlier things that lie in it."""
         # What a search has found may be a part of a thing, so it has no say in how the whole is divided.
-        outlined = [guess for guess in known if guess.seen.outlined or guess.seen.certain]
+        outlined = [guess for guess in known if guess.seen.outlined]
         seen = self._divided(whole, outlined) or [self._described(whole)]
-        for guess in (guess for guess in known if guess not in outlined):
+        for guess in (guess for guess in known if not guess.seen.outlined):
             shares = [one.trace.outline.holds(guess.seen.trace.outline) for one in seen]
             heir = shares.index(max(shares))
             if not any(seen[heir].trace.thing is other.seen.trace.thing for other in known):

@@ -44,6 +44,10 @@ class Trace:
         outline = Outline(place, mask)
         return cls(outline, picture.small[place.slices], picture.light, _colours(picture, outline))
 
+    @property
+    def speed(self) -> int:
+        return max(map(abs, self.step))
+
     def placed(self, picture: Picture, outline: Outline) -> "Trace":
         return replace(self, outline=outline, patch=picture.small[outline.box.slices], light=picture.light)
 
