@@ -1,9 +1,9 @@
 """Finding the enrolled objects in a photo, which has no past and no empty scene to go by."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from heapq import merge
+from itertools import chain, islice
 
 import numpy as np
 
@@ -13,8 +13,10 @@ from rtrecog.features.cells import Cells
 from rtrecog.features.crops import place_in, trimmed
 from rtrecog.model.model import Model
 from rtrecog.outlining.following import outline_of
+from rtrecog.outlining.masks import filled
 from rtrecog.outlining.photos import CLEAN, margin_for, standing_out, with_margin
 from rtrecog.recognition.observing import (
+    SURE,
     Observation,
     observe_lead,
     observe_outline,
@@ -22,8 +24,7 @@ from rtrecog.recognition.observing import (
     same_thing,
 )
 from rtrecog.recognition.picture import Picture
-from rtrecog.recognition.searching import SIDES
-from rtrecog.threads import in_parallel
+from rtrecog.recognition.searching import CLOSE_SIDE
 from rtrecog.views import View
 
 MISSES = 3  # leads that come to nothing before the weaker ones are given up
@@ -32,16 +33,18 @@ PLAUSIBLE = 0.2
 ABSENT = 0.25  # of the energy in a set's better pictures: below it, a picture lacks the thing
 CONTENDING = 0.5
 SAME_BOX = 0.7  # overlap
+BACKDROP = 0.45  # the cosine with the border that the cells of a bare surface keep
 
 
 def look_over(model: Model, photo: View) -> list[Observation]:
     """The distinct things that are most like enrolled objects, the likest first: at least one."""
-    return _distinct(_observations(model, photo))
+    return _distinct(_observations(model, photo, hasty=True))
 
 
 def features_of_set(model: Model, pictures: Iterable[View]) -> tuple[Floats, float]:
     """Of the likest things in each picture that has one, and the share of their energy that counts."""
-    looks = [_observations(model, picture) for picture in pictures]
+    first = list(islice(others := iter(pictures), 2))
+    looks = [_observations(model, picture, hasty=len(first) == 1) for picture in chain(first, others)]
     found = (
         _distinct(looks[0])[:1] if len(looks) == 1 else [one for seen in looks for one in _contenders(seen)]
     )
@@ -57,12 +60,12 @@ def _contenders(seen: list[Observation]) -> list[Observation]:
     return clean or [one for one in seen if one.energy >= CONTENDING * best.energy]
 
 
-def _observations(model: Model, photo: View) -> list[Observation]:
+def _observations(model: Model, photo: View, hasty: bool) -> list[Observation]:
     if photo.mask is not None and photo.mask.any():
         picture = Picture(photo.image)
         return [observe_outline(model, picture, place_in(photo.image, photo.mask), trimmed(photo.mask))]
     margin = margin_for(photo.image)
-    seen = _candidates(model, Picture(with_margin(photo.image, margin)))
+    seen = _candidates(model, Picture(with_margin(photo.image, margin)), hasty)
     return [replace(o, box=o.box.shifted(-margin, -margin).within(Box.of(photo.image))) for o in seen]
 
 
@@ -74,32 +77,45 @@ def _distinct(seen: list[Observation]) -> list[Observation]:
     return distinct
 
 
-def _candidates(model: Model, picture: Picture) -> Iterator[Observation]:
-    sides = SIDES if picture.box.area > 400**2 else SIDES[:1]
-    sights = in_parallel(partial(model.describer.cells, picture.image), sides)
-    patch = standing_out(overview := next(sights))  # the closer sight is still being taken
+def _candidates(model: Model, picture: Picture, hasty: bool) -> list[Observation]:
+    """A `hasty` search takes no second look at what is sure."""
+    patch = standing_out(overview := model.describer.cells(picture.image))
     if patch.contrast > CLEAN and model.is_at_home(picture.image, overview.border):
         picture.home_share = model.matcher.share_at_home
-    mask = outline_of(picture.image, patch.height)
+    mask, seen = outline_of(picture.image, patch.height), []
     if mask.any():
         outline = observe_outline(model, picture, place_in(picture.image, mask), trimmed(mask))
-        yield replace(outline, outlined=patch.contrast > CLEAN)
+        seen.append(replace(outline, outlined=patch.contrast > CLEAN))
+        if hasty and outline.score > SURE and not _shows_more(overview, picture, outline.box):
+            return seen
     if patch.contrast < CLEAN or not mask.any():
-        yield replace(observe_whole(model, picture), outlined=False)
-    yield from _followed_up(model, picture, [overview, *sights])
+        seen.append(replace(observe_whole(model, picture), outlined=False))
+    closer = [model.describer.cells(picture.image, CLOSE_SIDE)] if picture.box.area > 400**2 else []
+    return _followed_up(model, picture, [overview, *closer], seen, hasty)
 
 
-def _followed_up(model: Model, picture: Picture, sights: list[Cells]) -> Iterator[Observation]:
+def _shows_more(overview: Cells, picture: Picture, thing: Box) -> bool:
+    """Whether anything away from that thing is unlike the photo's border."""
+    near = thing.grown(1.1).padded(picture.box.width // overview.shape[1]).scaled(picture.scale)
+    elsewhere = overview.covered(filled(picture.small, near)) < 0.3
+    return bool(overview.likeness(overview.border)[elsewhere].min(initial=1) < BACKDROP)
+
+
+def _followed_up(
+    model: Model, picture: Picture, sights: list[Cells], seen: list[Observation], hasty: bool
+) -> list[Observation]:
     leads = (model.finder.leads(cells, model.calibration.least_lead) for cells in sights)
     tried: list[Box] = []
     misses = 0
     for lead in merge(*leads, key=lambda lead: -lead.strength):
         box = place_in(picture.image, lead.mask)
-        if any(box.overlap(other) > 0.6 for other in tried):
+        sure = [one.box for one in seen if hasty and one.score > SURE and one.best == model.names[lead.owner]]
+        if any(box.overlap(other) > 0.6 for other in (*tried, *sure)):
             continue
         tried.append(box)
-        if seen := observe_lead(model, picture, box, lead.owner, sights[0].border):
-            yield seen
-        misses += not seen or seen.score < PLAUSIBLE
+        if found := observe_lead(model, picture, box, lead.owner, sights[0].border):
+            seen = [*seen, found]
+        misses += not found or found.score < PLAUSIBLE
         if misses == MISSES or len(tried) == MOST_LEADS:
-            return
+            break
+    return seen
