@@ -26,6 +26,7 @@ from rtrecog.views import Capture
 
 if TYPE_CHECKING:
     from rtrecog.enrollment.importing import Added, Importer
+    from rtrecog.model.cache import Ahead
 
 Place = str | PathLike[str] | None
 
@@ -157,12 +158,17 @@ class Gallery:
         with self.changing():
             return import_tree(Path(tree), self.folder, self._importer(), self._progress)
 
-    def keep(self, name: str, capture: Capture) -> "Added":
-        """Add views that are outlined already, as those of a guided capture or a sighting are."""
+    def keep(self, name: str, capture: Capture, ahead: "Ahead | None" = None) -> "Added":
+        """Add views that are outlined already, as those of a guided capture or a sighting are.
+
+        Training takes what `ahead` has described of just these views.
+        """
         from rtrecog.enrollment.importing import Added
+        from rtrecog.model.cache import capture_samples
 
         with self.changing():
-            stored = self.folder.add(name, capture)
+            if (stored := self.folder.add(name, capture)) and ahead:
+                capture_samples(stored, self.describer, self.settings.training, ahead)
         return Added([stored] if stored else [], lookalikes=self.lookalikes(clean_name(name)))
 
     def rename(self, name: str, new_name: str) -> None:

@@ -1,10 +1,9 @@
 """One budget for our threads and BLAS's, which otherwise fight over the same cores."""
 
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
-from threading import current_thread
+from threading import Lock, current_thread
 from typing import TypeVar
 
 import cv2
@@ -33,18 +32,45 @@ def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             pool.shutdown(cancel_futures=True)
 
 
-@contextmanager
-def one_blas_thread() -> Iterator[None]:
-    """BLAS threads spin while they wait, so on small arrays they only take cores from other work."""
-    # The controller's own `limit` takes a tenth of a millisecond, which is too long for each frame.
-    before = [(library, library.num_threads) for library in _libraries()]
-    for library, _ in before:
-        library.set_num_threads(1)
-    try:
-        yield
-    finally:
-        for library, threads in before:
-            library.set_num_threads(threads)
+def in_background(job: Callable[[], R]) -> Future[R]:
+    worker = ThreadPoolExecutor(1, "background")
+    future = worker.submit(job)
+    worker.shutdown(wait=False)
+    return future
+
+
+class _BlasLimit:
+    """BLAS threads spin while they wait, so on small arrays they only take cores from other work.
+
+    The limit is the whole process's: the first thread to enter sets it, and the last to leave lifts it.
+    """
+
+    def __init__(self) -> None:
+        self._lock, self._holders = Lock(), 0
+        self._before: list[int] = []
+
+    def __enter__(self) -> None:
+        # The controller's own `limit` takes a tenth of a millisecond, which is too long for each frame.
+        with self._lock:
+            if not self._holders:
+                self._before = [library.num_threads for library in _libraries()]
+                for library in _libraries():
+                    library.set_num_threads(1)
+            self._holders += 1
+
+    def __exit__(self, *_: object) -> None:
+        with self._lock:
+            self._holders -= 1
+            if not self._holders:
+                for library, threads in zip(_libraries(), self._before, strict=True):
+                    library.set_num_threads(threads)
+
+
+def one_blas_thread() -> _BlasLimit:
+    return _LIMIT
+
+
+_LIMIT = _BlasLimit()
 
 
 @cache

@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from time import monotonic
 from typing import get_args
 
-from benchmarks import commands, library, matching, running
+from benchmarks import commands, library, matching, running, teaching
 from benchmarks.inputs import FULL, QUICK, Inputs
 from platformdirs import user_cache_path
 
@@ -24,6 +24,7 @@ SUITES = {
     "commands": commands.others,
     "replay": running.replay,
     "live": running.live,
+    "keep": teaching.keep,
     "update": library.update,
     "detect": library.detect,
     "estimators": library.estimators,

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,11 +17,20 @@ from rtrecog.progress import Progress, silently
 from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.storage.archive import DAMAGE
 from rtrecog.storage.atomic import replacing
-from rtrecog.storage.captures import StoredCapture
+from rtrecog.storage.captures import StoredCapture, as_stored
+from rtrecog.threads import in_background
 from rtrecog.views import Capture
 
 VERSION = 6
 """Raise it with any change to the features, the variations or the made-up strangers."""
+
+
+class Ahead:
+    """Describes a capture on another thread, while its user still looks it over."""
+
+    def __init__(self, capture: Capture, describer: Describer, settings: TrainingSettings) -> None:
+        self.kind, self.settings = describer.kind, settings
+        self.samples = in_background(lambda: _described("", as_stored(capture), describer, settings))
 
 
 def samples_of(
@@ -44,17 +54,26 @@ def stranger_samples(describer: Describer) -> Samples:
 
 
 def capture_samples(
-    stored: StoredCapture, describer: Describer, settings: TrainingSettings
+    stored: StoredCapture, describer: Describer, settings: TrainingSettings, ahead: Ahead | None = None
 ) -> Samples | None:
+    """`ahead` must be of the capture that was stored."""
+
     def describe() -> Samples | None:
-        if not (views := stored.views()):
-            return None
-        capture = with_outlines(Capture(views, stored.scenes()), describer)
-        return describe_views(stored.name, capture.views, describer, settings, capture.scenes)
+        if ahead and (ahead.kind, ahead.settings) == (describer.kind, settings):
+            return replace(ahead.samples.result(), name=stored.name)
+        views = stored.views()
+        return (
+            _described(stored.name, Capture(views, stored.scenes()), describer, settings) if views else None
+        )
 
     turns = "any-angle" if settings.any_angle else "upright"
     path = stored.folder / f".features-{describer.kind}-{turns}-{VERSION}.npz"
     return _cached(path, stored.name, stored.fingerprint, describe)
+
+
+def _described(name: str, capture: Capture, describer: Describer, settings: TrainingSettings) -> Samples:
+    capture = with_outlines(capture, describer)
+    return describe_views(name, capture.views, describer, settings, capture.scenes)
 
 
 def _cached(

@@ -9,6 +9,7 @@ from rtrecog.arrays import Floats, spread
 from rtrecog.settings.recognition import MatchingSettings
 from rtrecog.subspace.references import References, fit_references
 from rtrecog.subspace.window import SlidingWindow
+from rtrecog.threads import in_parallel
 
 SIGMA2 = 1.2  # whitened views have length 1, so one bandwidth suits every gallery
 COMMON_SHARE = 0.45  # far more than the paper removes: what is left is what a look-alike stranger lacks
@@ -64,5 +65,6 @@ def fit_matcher(
     weights = [1] * len(objects) + [UNWANTED_WEIGHT] * len(unwanted) + [1] * len(rivals)
     classes = [*objects, *unwanted, *rivals]
     references = fit_references(classes, common_share=COMMON_SHARE, weights=weights, **options)
-    own = [references.energies(objects[i])[:, i].mean() for i in spread(range(len(objects)), USUAL_OBJECTS)]
+    some = spread(range(len(objects)), USUAL_OBJECTS)
+    own = list(in_parallel(lambda index: references.energies(objects[index])[:, index].mean(), some))
     return Matcher(references, settings, max(float(np.median(own or [1])), 1e-6))

@@ -20,6 +20,7 @@ from rtrecog.names import NOT_THIS, by_name
 from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
 from rtrecog.subspace.kernels import spread_sample
+from rtrecog.threads import in_parallel
 
 MOST_SCENE_PARTS = 240
 TYPICAL_THINGS, TYPICAL_CAPTURES = 250, 16  # that the spaces are fitted on: of a gallery, and of each thing
@@ -84,7 +85,7 @@ def fit_model_from(
         captures = (loaded.get(id(key)) or load(key) for key in thing[1])
         return _learnt(thing[0], filter(None, captures), describer, space, pose_space, len(things))
 
-    learnt = [one for one in map(learn, progress(things, "Training")) if one]
+    learnt = [one for one in progress(in_parallel(learn, things), "Training", len(things)) if one]
     named = [one for one in learnt if one.name != NOT_THIS]
     views, vetoes = [one.views for one in named], [one.views for one in learnt[len(named) :]]
     negatives = negatives_for(views, scenes, strangers, space, calibration)

@@ -42,14 +42,14 @@ def pictures_in(folder: Path) -> list[Path]:
 def read_picture(path: Path, least_side: int | None = None) -> View:
     """The picture, upright and in 8-bit sRGB, as BGR. Any transparency becomes the mask.
 
-    With `least_side`, a large JPEG may come back smaller, which is several times quicker.
+    With `least_side`, a large one may come back smaller, which takes less time and memory.
     """
     from rtrecog.sources.photo_files import opened  # only now, to keep Pillow out of start-up
 
     with opened(path) as photo:
         if least_side:
             photo.draft(None, (least_side, least_side))
-        view = _as_view(photo)
+        view = _as_view(_reduced(photo, least_side) if least_side else photo)
     if view.mask is not None and not view.mask.any():
         raise UserError(f"{path} is transparent all over. Save it again with the object opaque.")
     return view
@@ -80,25 +80,33 @@ def as_view(picture: AnyPicture) -> View:
     )
 
 
+def _reduced(photo: "Photo", least_side: int) -> "Photo":
+    factor = min(photo.size) // (2 * least_side)
+    return photo.reduce(factor) if factor > 1 and photo.mode in ("RGB", "RGBA") else photo
+
+
 def _as_view(photo: "Photo") -> View:
-    from rtrecog.sources.colours import in_srgb
     from rtrecog.sources.exif import upright
 
     photo = upright(photo)
     if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
         return _from_pixels((np.asarray(photo) >> 8).astype(np.uint8))
     if not photo.has_transparency_data:
-        return View(_in_bgr(in_srgb(photo)))
+        return View(_in_bgr(photo))
     photo = photo if photo.mode in ("LA", "RGBA") else photo.convert("RGBA")
-    return _with_alpha(_in_bgr(in_srgb(photo)), np.asarray(photo.getchannel("A")))
+    if photo.getextrema()[-1] == (255, 255):
+        return View(_in_bgr(photo))
+    return _with_alpha(_in_bgr(photo), np.asarray(photo.getchannel("A")))
 
 
 def _in_bgr(photo: "Photo") -> Image:
     """A strip at a time, since Pillow makes two copies of what it hands over."""
+    from rtrecog.sources.colours import in_srgb
+
     image = np.empty((photo.height, photo.width, 3), np.uint8)
     for top in range(0, photo.height, STRIP):
         strip = photo.crop((0, top, photo.width, min(top + STRIP, photo.height)))
-        image[top : top + STRIP] = cv2.cvtColor(np.asarray(strip), cv2.COLOR_RGB2BGR)
+        image[top : top + STRIP] = cv2.cvtColor(np.asarray(in_srgb(strip)), cv2.COLOR_RGB2BGR)
     return image
 
 

@@ -28,7 +28,7 @@ class Lesson:
         self, name: str | None, gallery: Gallery, settings: Settings, turn: Turn | None = None
     ) -> None:
         """Without a `name`, whoever keeps the views must give one."""
-        self.name, self._gallery = "" if name is None else clean_name(name), gallery
+        self.name, self.gallery = "" if name is None else clean_name(name), gallery
         self._roi = settings.recognition.roi
         gallery.check()
         self.session = Session(settings, gallery.describer, turn)
@@ -65,4 +65,4 @@ class Lesson:
         return draw_guidance(image, self.guidance, self.name, pen, mirrored, window.dragged)
 
     def keep(self) -> "Added":
-        return self._gallery.keep(self.name, self.session.finish())
+        return self.gallery.keep(self.name, self.session.finish())

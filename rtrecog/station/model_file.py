@@ -19,7 +19,7 @@ from rtrecog.storage.folder import GalleryFolder, is_gallery
 
 log = logging.getLogger(__name__)
 
-LOOK_EVERY = 0.25
+LOOK_EVERY = 0.1
 
 
 class Loaded(NamedTuple):

@@ -177,6 +177,23 @@ def write_capture(folder: Path, capture: Capture, sources: Iterable[str]) -> Non
         file.write(json.dumps(record.model_dump(mode="json"), indent=1).encode())
 
 
+def as_stored(capture: Capture) -> Capture:
+    """What reading it back would give."""
+
+    def again(picture: Image, file: str) -> Image:
+        return np.asarray(cv2.imdecode(_encoded(picture, Path(file)), cv2.IMREAD_UNCHANGED))
+
+    views = [
+        View(again(view.image, VIEW), None if view.mask is None else again(view.mask, MASK), view.angle)
+        for view in capture.views
+    ]
+    return Capture(views, [again(scene, SCENE) for scene in capture.scenes])
+
+
 def _write_picture(path: Path, picture: Image) -> None:
     with durable(path) as file:
-        file.write(cv2.imencode(path.suffix, picture, ENCODINGS[path.suffix])[1].tobytes())
+        file.write(_encoded(picture, path).tobytes())
+
+
+def _encoded(picture: Image, path: Path) -> Image:
+    return cv2.imencode(path.suffix, picture, ENCODINGS[path.suffix])[1]

@@ -10,6 +10,7 @@ import numpy as np
 from rtrecog.arrays import Floats
 from rtrecog.subspace.bases import Dimension, basis_weights, principal_axes
 from rtrecog.subspace.kernels import Kernel, landmark_axes
+from rtrecog.threads import in_parallel
 
 CLASS = Dimension(most=20, floor=1e-4)
 REFERENCE = Dimension(most=20, floor=1e-3)
@@ -106,7 +107,8 @@ def train_on_landmarks(classes: list[Floats], kernel: Kernel, plan: Plan) -> Sub
     """KMSM and KCMSM as the linear methods in the span of the mapped landmarks, at a cost linear in size."""
     axes = landmark_axes(kernel).astype(kernel.anchors.dtype)
     rows = max(CONDENSED, 2 * plan.own.most, 2 * plan.reference.most)
-    projection, bases = train_linear([_condensed(kernel(views) @ axes, rows) for views in classes], plan)
+    mapped = in_parallel(lambda views: _condensed(kernel(views) @ axes, rows), classes)
+    projection, bases = train_linear(list(mapped), plan)
     if projection is None:
         return Subspaces(None, [basis.astype(axes.dtype) @ axes.T for basis in bases])
     return Subspaces(axes @ projection, bases)

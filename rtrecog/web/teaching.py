@@ -2,21 +2,22 @@
 
 import zlib
 from collections.abc import Collection
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 
 from rtrecog.arrays import Image
 from rtrecog.boxes import Box
 from rtrecog.drawing.sheets import masked_tile
 from rtrecog.enrollment.checking import CannotTell
-from rtrecog.enrollment.session import Session
 from rtrecog.errors import UserError
+from rtrecog.model.cache import Ahead
 from rtrecog.results import FrameResult
 from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.replay import Replay
 from rtrecog.sources.source import Source
 from rtrecog.station.lesson import Lesson
+from rtrecog.threads import in_background
 from rtrecog.views import Capture, View
 from rtrecog.web.failures import Json
 from rtrecog.web.monitor import NO_PICTURE
@@ -30,14 +31,19 @@ class Review:
     notes: list[str]
     views: dict[str, View] = field(default_factory=dict)
     scenes: list[Image] = field(default_factory=list)
+    ahead: Ahead | None = None
 
     @classmethod
-    def of(cls, session: Session) -> "Review":
+    def of(cls, lesson: Lesson) -> "Review":
         try:
-            capture = session.finish()
+            capture = lesson.session.finish()
         except CannotTell as error:
             return cls([str(CannotTell(error.cause, "Point at the object in the picture."))])
-        return cls(session.findings, {_key_of(view.image): view for view in capture.views}, capture.scenes)
+        views, gallery = {_key_of(view.image): view for view in capture.views}, lesson.gallery
+        ahead = Ahead(
+            Capture(list(views.values()), capture.scenes), gallery.describer, gallery.settings.training
+        )
+        return cls(lesson.session.findings, views, capture.scenes, ahead)
 
     def capture(self, without: Collection[str]) -> Capture:
         if views := [view for key, view in self.views.items() if key not in without]:
@@ -55,7 +61,7 @@ class Draft:
 
     def reviewed(self) -> Review:
         """Also of a capture that has not ended, so long as nothing feeds it meanwhile."""
-        return self.review.result() if self.review else Review.of(self.lesson.session)
+        return self.review.result() if self.review else Review.of(self.lesson)
 
     def picture(self, key: str) -> Image | None:
         if (review := self._ready) and key in review.views:
@@ -123,9 +129,7 @@ class Teaching(Sink):
     def review(self) -> None:
         """Take no more views. Outlining them is slow, so the picture goes on meanwhile."""
         if not (draft := self._current()).review:
-            worker = ThreadPoolExecutor(1, "review")
-            draft.review = worker.submit(Review.of, draft.lesson.session)
-            worker.shutdown(wait=False)
+            draft.review = in_background(lambda: Review.of(draft.lesson))
 
     def end(self) -> Draft:
         """Stop feeding the capture, and hand it over."""

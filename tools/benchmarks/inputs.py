@@ -15,7 +15,7 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image
-from rtrecog.demo.render import NAMES, Bench, Pose, visit, write_clip
+from rtrecog.demo.render import NAMES, Bench, Pose, turntable, visit, write_clip
 from rtrecog.features.describer import load_describer
 from rtrecog.model import cache
 from rtrecog.model.samples import describe_views
@@ -87,6 +87,15 @@ class Inputs:
             write_clip(path, (_enlarged(frame, resolution) for frame in frames), FPS)
 
         return self._kept(f"{scene}-{resolution}-{self.sizes.turns}.mp4", film)
+
+    def lesson(self) -> Path:
+        """The empty bench for long enough to be learnt, and then an object that no gallery has, turning."""
+
+        def film(path: Path) -> None:
+            frames = turntable(_bench("480p"), NAMES[2], TURN, turns=8, empty=4 * FPS)
+            write_clip(path, (frame[..., ::-1].copy() for frame in frames), FPS)
+
+        return self._kept("lesson.mp4", film)
 
     def photos(self, resolution: str) -> Path:
         """A tree for `import`: four photos of each of three objects."""

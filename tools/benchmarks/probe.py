@@ -46,6 +46,7 @@ TRAIN = {
 }
 ADD = {"read": "enrollment.importing:Importer.add", "store": "storage.folder:GalleryFolder.add", **TRAIN}
 STAGES = {
+    "serve": TRAIN,
     "run": {
         **FRAME,
         "hand over": "sources.live:LiveSource._publish",
