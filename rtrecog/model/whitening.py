@@ -80,6 +80,7 @@ def fit_space(
     pose_weight = POSE_SHARE * sum(map(len, changes)) / sum(map(len, centres))
     rows = np.concatenate([*changes, *(own * pose_weight**0.5 for own in poses)], dtype=np.float32)
     noise = rows.T @ rows
+    del changes, rows
     offsets = np.concatenate([*centres, scenes], dtype=np.float32) - mean
     return Space(
         [
@@ -94,7 +95,7 @@ def fit_space(
 def _axes(offsets: Floats, noise: Floats, plan: Plan) -> Floats:
     from scipy.linalg import cholesky, solve_triangular
 
-    noise = noise.copy()
+    noise = noise.copy("F")  # the order in which it can be factored in place
     noise[np.diag_indices_from(noise)] += plan.regularisation * noise.diagonal().mean() + 1e-9
     lower = cholesky(noise, lower=True, overwrite_a=True, check_finite=False)
     whitened = solve_triangular(lower, offsets.T, lower=True, check_finite=False).T

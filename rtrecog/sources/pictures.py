@@ -1,6 +1,7 @@
 """Reading photos as phones, cameras and editors save them."""
 
 import re
+from math import ceil
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
@@ -49,7 +50,7 @@ def read_picture(path: Path, least_side: int | None = None) -> View:
     with opened(path) as photo:
         if least_side:
             photo.draft(None, (least_side, least_side))
-        view = _as_view(_reduced(photo, least_side) if least_side else photo)
+        view = _as_view(photo, max(1, min(photo.size) // (2 * least_side)) if least_side else 1)
     if view.mask is not None and not view.mask.any():
         raise UserError(f"{path} is transparent all over. Save it again with the object opaque.")
     return view
@@ -80,33 +81,28 @@ def as_view(picture: AnyPicture) -> View:
     )
 
 
-def _reduced(photo: "Photo", least_side: int) -> "Photo":
-    factor = min(photo.size) // (2 * least_side)
-    return photo.reduce(factor) if factor > 1 and photo.mode in ("RGB", "RGBA") else photo
-
-
-def _as_view(photo: "Photo") -> View:
+def _as_view(photo: "Photo", shrink: int = 1) -> View:
     from rtrecog.sources.exif import upright
 
     photo = upright(photo)
     if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
         return _from_pixels((np.asarray(photo) >> 8).astype(np.uint8))
     if not photo.has_transparency_data:
-        return View(_in_bgr(photo))
+        return View(_in_bgr(photo, shrink))
     photo = photo if photo.mode in ("LA", "RGBA") else photo.convert("RGBA")
     if photo.getextrema()[-1] == (255, 255):
-        return View(_in_bgr(photo))
-    return _with_alpha(_in_bgr(photo), np.asarray(photo.getchannel("A")))
+        return View(_in_bgr(photo, shrink))
+    return _with_alpha(_in_bgr(photo, shrink), np.asarray(photo.getchannel("A").reduce(shrink)))
 
 
-def _in_bgr(photo: "Photo") -> Image:
-    """A strip at a time, since Pillow makes two copies of what it hands over."""
+def _in_bgr(photo: "Photo", shrink: int) -> Image:
+    """A strip at a time, since Pillow copies whatever it converts or hands over."""
     from rtrecog.sources.colours import in_srgb
 
-    image = np.empty((photo.height, photo.width, 3), np.uint8)
-    for top in range(0, photo.height, STRIP):
-        strip = photo.crop((0, top, photo.width, min(top + STRIP, photo.height)))
-        image[top : top + STRIP] = cv2.cvtColor(np.asarray(in_srgb(strip)), cv2.COLOR_RGB2BGR)
+    image = np.empty((ceil(photo.height / shrink), ceil(photo.width / shrink), 3), np.uint8)
+    for top in range(0, len(image), STRIP):
+        strip = photo.crop((0, top * shrink, photo.width, min((top + STRIP) * shrink, photo.height)))
+        image[top : top + STRIP] = cv2.cvtColor(np.asarray(in_srgb(strip).reduce(shrink)), cv2.COLOR_RGB2BGR)
     return image
 
 
