@@ -45,15 +45,15 @@ class Finder:
         """(rows, columns): how much more each cell is like that object than like any background."""
         if not self.cells.size:  # a model of the first format
             return np.zeros(cells.shape, np.float32)
-        cells = Cells(unit(cells.grid @ self.axes))
-        surroundings = unit(surroundings.reshape(-1, len(self.axes)) @ self.axes)
+        cells = Cells(self._projected(cells.grid))
+        surroundings = self._projected(surroundings.reshape(-1, len(self.axes)))
         return cells.likeness(self.cells[index]) - self._foreignness(cells, surroundings)
 
     def leads(self, cells: Cells, least: float, free: Mask | None = None) -> Iterator[Lead]:
         """Patches of evidence above `least` that have their peak on `free`, the strongest first."""
         if not self.cells.size:
             return
-        cells = Cells(unit(cells.grid @ self.axes))
+        cells = Cells(self._projected(cells.grid))
         allowed = np.ones(cells.shape, bool) if free is None else cells.covered(free) >= 0.3
         near = cv2.dilate(as_mask(allowed), np.ones((3, 3), np.uint8)) > 0
         likeness = np.zeros((len(self.cells), *cells.shape), np.float32)
@@ -78,13 +78,16 @@ class Finder:
 
     def familiarity(self, cells: Floats) -> float:
         """How like the enrolled backgrounds those (n, c) are, on average."""
-        return float((unit(cells @ self.axes) @ self.background.T).max(axis=1).mean())
+        return float((self._projected(cells) @ self.background.T).max(axis=1).mean())
 
     @cached_property
     def _searched(self) -> Floats:
         """Every object's first cell, then every object's second, and so on."""
         each = max(FEWEST_SEARCHED, SEARCHED_CELLS // len(self.cells))
         return self.cells[:, :each].swapaxes(0, 1).reshape(-1, self.cells.shape[2])
+
+    def _projected(self, cells: Floats) -> Floats:
+        return unit(cells @ self.axes)
 
     def _foreignness(self, cells: Cells, surroundings: Floats) -> Floats:
         return np.maximum(cells.likeness(self.background), cells.likeness(surroundings))

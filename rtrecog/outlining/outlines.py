@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from math import sqrt
 from typing import NamedTuple
 
 import cv2
@@ -54,7 +55,8 @@ class Outline(NamedTuple):
             return False
         moved = other._replace(box=Box.around(self.box.centre, *other.box[2:]))
         both = self.box.joined(moved.box)
-        return cv2.countNonZero(self.within(both) ^ moved.within(both)) < OTHER_SHAPE * self.area**0.5
+        differing = cv2.countNonZero(cv2.bitwise_xor(self.within(both), moved.within(both)))
+        return differing < OTHER_SHAPE * sqrt(self.area)
 
     def joined(self, other: "Outline") -> "Outline":
         box = self.box.joined(other.box)

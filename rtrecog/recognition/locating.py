@@ -1,7 +1,6 @@
 """Choosing where to look in a frame: at outlines, where objects were, and where a search points."""
 
 import logging
-from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -12,22 +11,21 @@ from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
 from rtrecog.outlining.outlines import Outline
 from rtrecog.recognition.carrying import Guess, carry
-from rtrecog.recognition.observing import Observation, observe_near, observe_whole, same_thing
+from rtrecog.recognition.merging import distinct, is_overruled
+from rtrecog.recognition.observing import Observation, observe_near, observe_whole
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.searching import Searcher
-from rtrecog.recognition.separating import LIKE_OUTLINE, Separator
+from rtrecog.recognition.separating import Separator
 from rtrecog.recognition.steadiness import LINGER, Place, holding_score
 from rtrecog.recognition.traces import LEAST_FIT, RIGID
+from rtrecog.recognition.wakes import Wakes
 from rtrecog.settings.recognition import RecognitionSettings
 
 log = logging.getLogger(__name__)
 
 MOST_THINGS = 100
-SWUNG = 3  # pixels of the small picture, from one look to the next
-STEADY_LOOKS = 3
-TRIES = 3  # looks at the place of a thing that is missed
+TRIES = 3  # looks at the place of a swung thing that is missed
 CALM_AFTER = 0.3  # seconds without an intruder
-SAME_PLACE = 0.5  # overlap
 
 
 class Locator:
@@ -41,9 +39,8 @@ class Locator:
         self._background = Background(empty.small, empty.time, [empty.small_box(area) for area in ignored])
         self._intruded_at = self._relearnt_at = float("-inf")
         self._missed: dict[Observation, int] = {}
-        """For how many looks each earlier thing has been."""
-        self._things_before: deque[list[Outline]] = deque(maxlen=STEADY_LOOKS)
-        self._crowded = False
+        """The earlier things that are missing, and for how many looks."""
+        self._wakes, self._crowded = Wakes(), False
 
     @property
     def foreground(self) -> Foreground:
@@ -64,6 +61,7 @@ class Locator:
         if self.settings.locate != "search":
             self._examine(picture)
             if self.foreground.dark:
+                self.searcher.tips.clear()
                 return []
         guesses = {before: carry(before, picture, strictness) for before in earlier}
         seen = list(self._outlined(model, picture, list(guesses.values())))
@@ -75,10 +73,9 @@ class Locator:
         self._missed = missed
         if self.settings.locate != "background":
             lost = [o for o in missed if self._named(o) and self.place_of(o, picture) != "empty"]
-            seen += [
-                o for o in self._searched(model, picture, seen, lost, brief) if not _overrules(o, outlines)
-            ]
-        return self._distinct([o for o in seen if not o.box.is_mostly_in(self._ignored)])
+            finds = self._searched(model, picture, seen, lost, brief)
+            seen += [found for found in finds if not is_overruled(found, outlines)]
+        return distinct([o for o in seen if not o.box.is_mostly_in(self._ignored)], strictness)
 
     def place_of(self, before: Observation, picture: Picture) -> Place:
         """What can be said of the place of a thing that was not seen."""
@@ -96,7 +93,7 @@ class Locator:
         return "covered" if max(covering, default=0) > 0.5 else "unclear"
 
     def _examine(self, picture: Picture) -> None:
-        self._things_before.append(self.foreground.things)
+        self._wakes.remember(self.foreground.things)
         foreground = self._background.update(picture.small, picture.time)
         picture.change = foreground.change
         if foreground.relearnt:
@@ -117,32 +114,21 @@ class Locator:
             known = [g for g in guesses if g.fit > LEAST_FIT and outline.holds(g.seen.trace.outline) > 0.6]
             if self.searching and not any(g.seen.certain for g in known) and self._is_intruders(outline):
                 continue
-            if stirred and self._may_be_its_wake(outline, known):
+            if stirred and self._wakes.may_include(outline, known, self.settings.strictness):
                 continue
             trusted = not self.searching or any(g.seen.certain or g.followed for g in known)
             for seen in separator.things_in(outline, known):
                 yield seen if seen.certain or not trusted else replace(seen, certain=True)
 
     def _is_on_the_move(self, guess: Guess) -> bool:
-        just_slipped = guess.seen.trace.speed >= SWUNG and guess.seen not in self._missed
+        just_slipped = guess.seen.trace.swung and guess.seen not in self._missed
         return self._named(guess.seen) and guess.fit < 1 and (guess.followed or just_slipped)
-
-    def _may_be_its_wake(self, outline: Outline, known: list[Guess]) -> bool:
-        """What moves trails shadows, strings and gaps. They change shape, which a second thing does not."""
-        if known and not any(self._named(guess.seen) for guess in known):
-            return False
-        if any(
-            g.seen.outlined and g.seen.trace.outline.box.overlap(outline.box) > LIKE_OUTLINE for g in known
-        ):
-            return False
-        looks = list(self._things_before)[0 if known else -1 :]
-        return not all(any(map(outline.resembles, things)) for things in looks)
 
     def _is_intruders(self, outline: Outline) -> bool:
         return any(one.box.covers(outline.box) > 0.3 for one in self.foreground.intruders)
 
     def _elsewhere(
-        self, model: Model, picture: Picture, guess: Guess, seen: list[Observation], missed: bool
+        self, model: Model, picture: Picture, guess: Guess, seen: list[Observation], given_up: bool
     ) -> list[Observation]:
         """What shows an earlier thing now, with or without an outline. Nothing if it is lost."""
         before = guess.seen
@@ -152,7 +138,7 @@ class Locator:
         overlapping = [other for other in seen if other.box.overlap(before.box) > 0.3]
         if named := [other for other in overlapping if self._named(other) and other.best == before.best]:
             return named
-        if _overrules(
+        if is_overruled(
             before, [o for o in overlapping if self._named(o) or (o.certain and not self._named(before))]
         ):
             return []
@@ -167,7 +153,7 @@ class Locator:
         rigid = guess.fit == 1 or (touched and guess.fit > RIGID and picture.time - before.time < LINGER)
         if guess.fresh or (before.certain and rigid and not before.outdated):
             return [before]
-        if missed and (guess.fit == 1 or not guess.followed):  # finding it again is the searcher's job
+        if given_up and (guess.fit == 1 or not guess.followed):  # finding it again is the searcher's job
             return []
         if before.best in model.indices and self.settings.locate != "background":
             index, surroundings = model.indices[before.best], self.searcher.surroundings
@@ -178,7 +164,7 @@ class Locator:
 
     def _is_given_up(self, before: Observation) -> bool:
         """A thing that is swung about is blurred or hidden for a moment, again and again."""
-        return self._missed.get(before, 0) >= (TRIES if before.trace.speed >= SWUNG else 1)
+        return self._missed.get(before, 0) >= (TRIES if before.trace.swung else 1)
 
     def _searched(
         self, model: Model, picture: Picture, seen: list[Observation], lost: list[Observation], brief: bool
@@ -194,10 +180,13 @@ class Locator:
             self.searcher.search(model, picture, place, taken, bool(lost) or (self.searching and not in_hand))
             if brief:
                 return
-        for _ in self.searcher.tips.copy():
-            found = self.searcher.follow_up(model, picture, background, taken, {o.best for o in lost})
+        while self.searcher.tips:
+            tip = self.searcher.tips.popleft()
+            found = self.searcher.follow_up(model, picture, tip, background, taken, {o.best for o in lost})
             if found and self._plausible(found):
-                taken += [found.box] if self._named(found) else []
+                if self._named(found):
+                    taken.append(found.box)
+                    self.searcher.forget(picture, found.box, tip)
                 yield found
             if brief:
                 return
@@ -207,26 +196,3 @@ class Locator:
 
     def _named(self, observation: Observation) -> bool:
         return observation.score >= self.settings.strictness
-
-    def _distinct(self, seen: list[Observation]) -> list[Observation]:
-        """Of the observations of one thing, a named outline wins; then a name; then a clean outline."""
-
-        def merit(observation: Observation) -> tuple[bool, bool, float]:
-            certain = observation.certain and observation.outlined
-            return observation.strength >= self.settings.strictness, certain, observation.strength
-
-        kept: list[Observation] = []
-        for observation in sorted(seen, key=merit, reverse=True):
-            if not any(same_thing(observation, one) or self._is_trimming(observation, one) for one in kept):
-                kept.append(observation)
-        return kept
-
-    def _is_trimming(self, part: Observation, thing: Observation) -> bool:
-        """As the shadow or the reflection of a named thing is, which wraps round it."""
-        wraps = part.box.covers(thing.box) > 0.5 and part.box.area < 2.5 * thing.box.area
-        return wraps and self._plausible(thing) and not self._plausible(part)
-
-
-def _overrules(found: Observation, outlines: Sequence[Observation]) -> bool:
-    """A clean outline has the last word on its thing, also where that word is "unknown"."""
-    return any(outline.box.overlap(found.box) > SAME_PLACE for outline in outlines)

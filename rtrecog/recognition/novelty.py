@@ -7,11 +7,12 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Image, Mask
+from rtrecog.boxes import Box
 from rtrecog.outlining.foreground import SMALL
 from rtrecog.recognition.picture import Picture
 
 SWAY = np.ones((7, 7), np.uint8)  # how far a person may have moved in the small picture
-TOLERANCE = (10,) * 3  # grey levels
+TOLERANCE = np.full(4, 10.0)  # grey levels
 PICTURES, SECONDS = 8, 6.0
 
 
@@ -36,9 +37,10 @@ class Searched:
         most = cv2.add(cv2.dilate(picture.small, SWAY), TOLERANCE)
         self._pictures.append(_Remembered(picture.time, least, most))
 
-    def forget(self, place: tuple[slice, slice]) -> None:
-        """Of the latest picture, so that an object there is news when it comes back."""
-        self._pictures[-1].least[place], self._pictures[-1].most[place] = 255, 0
+    def forget(self, place: Box) -> None:
+        """Of the latest small picture."""
+        _, least, most = self._pictures[-1]
+        least[place.slices], most[place.slices] = 255, 0
 
     def news_in(self, picture: Picture, place: Mask) -> Mask:
         """The patches of that place whose colours were nowhere near in any of the pictures."""

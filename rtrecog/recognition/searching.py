@@ -74,7 +74,7 @@ class Searcher:
             return
         self._searched[side].add(picture)
         for box in taken:
-            self._searched[side].forget(picture.small_box(box).slices)
+            self._searched[side].forget(picture.small_box(box))
         # Its border stands for the background, so it must not cut through an object.
         area = reduce(Box.joined, map(picture.small_box, taken), core).padded(ROOM).within(Box.of(free))
         free, area = (free & cv2.dilate(news, SMALL, iterations=NEAR))[area.slices], picture.full_box(area)
@@ -94,15 +94,16 @@ class Searcher:
         self,
         model: Model,
         picture: Picture,
+        tip: Tip,
         background: Background | None,
         taken: Sequence[Box],
         lost: Collection[str],
     ) -> Observation | None:
-        """What the next tip shows.
+        """What that tip shows.
 
         What is in the `background` had its chance in a sweep. Only a `lost` object may be found there again.
         """
-        tip, now = self.tips.popleft(), picture.time
+        now = picture.time
         self._dismissed = {one: time for one, time in self._dismissed.items() if now - time < DISMISSED_FOR}
         tried = [one.place for one in self._dismissed if one.owner == tip.owner]
         if any(tip.place.overlap(box) > 0.5 for box in (*taken, *tried)):
@@ -112,9 +113,11 @@ class Searcher:
             seen = None if background.has(picture.small, picture.small_box(seen.box)) else seen
         if not seen or seen.score < HOPELESS:
             self._dismissed[tip] = now
-        elif seen.score > 0.5:
-            self._searched[tip.side].forget(picture.small_box(seen.box).slices)
         return seen
+
+    def forget(self, picture: Picture, found: Box, tip: Tip) -> None:
+        """An object is no part of what has been searched, or it would not be news when it came back."""
+        self._searched[tip.side].forget(picture.small_box(found))
 
     def _due(self, picture: Picture, free: Mask, urgent: bool) -> tuple[int, Mask]:
         """The side to search at, and its news; none if no search is due."""

@@ -17,6 +17,7 @@ SAME_PATTERN = 0.85  # correlation in grey
 RIGID = 0.9
 SHADES = 8  # of each channel, in a histogram
 LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no sign of where a thing went
+SWUNG = 3  # pixels of the small picture from one look to the next, which blur a thing
 REACH = 12  # pixels of the small picture that a thing may stray from its course between two looks
 
 
@@ -45,8 +46,8 @@ class Trace:
         return cls(outline, picture.small[place.slices], picture.light, _colours(picture, outline))
 
     @property
-    def speed(self) -> int:
-        return max(map(abs, self.step))
+    def swung(self) -> bool:
+        return max(map(abs, self.step)) >= SWUNG
 
     def placed(self, picture: Picture, outline: Outline) -> "Trace":
         return replace(self, outline=outline, patch=picture.small[outline.box.slices], light=picture.light)
@@ -113,5 +114,7 @@ def _colours(picture: Picture, outline: Outline) -> Floats:
 
 
 def _correlation(first: Image, second: Image) -> float:
-    one, other = (cv2.subtract(patch, cv2.mean(patch), dtype=cv2.CV_32F) for patch in (first, second))
+    one, other = (
+        cv2.subtract(patch, np.array(cv2.mean(patch)), dtype=cv2.CV_32F) for patch in (first, second)
+    )
     return float(np.vdot(one, other) / (cv2.norm(one) * cv2.norm(other) + 1e-6))

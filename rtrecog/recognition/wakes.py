@@ -1,0 +1,32 @@
+"""What a moving object trails: shadows, a string, the gap where it was. Describing those tells nothing."""
+
+from collections import deque
+from collections.abc import Sequence
+
+from rtrecog.outlining.outlines import Outline
+from rtrecog.recognition.carrying import Guess
+from rtrecog.recognition.separating import LIKE_OUTLINE
+
+STEADY_LOOKS = 3
+
+
+class Wakes:
+    """They change shape from look to look, which a second thing does not."""
+
+    def __init__(self) -> None:
+        self._looks: deque[Sequence[Outline]] = deque(maxlen=STEADY_LOOKS)
+
+    def remember(self, things: Sequence[Outline]) -> None:
+        self._looks.append(things)
+
+    def may_include(self, outline: Outline, known: Sequence[Guess], strictness: float) -> bool:
+        """`known` are the earlier things that lie in it. Beside one with a name, it must hold for longer."""
+        earlier = [guess.seen for guess in known]
+        if earlier and max(seen.score for seen in earlier) < strictness:
+            return False
+        if any(
+            seen.outlined and seen.trace.outline.box.overlap(outline.box) > LIKE_OUTLINE for seen in earlier
+        ):
+            return False
+        looks = list(self._looks)[0 if earlier else -1 :]
+        return not all(any(map(outline.resembles, things)) for things in looks)
