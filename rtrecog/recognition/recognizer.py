@@ -122,13 +122,19 @@ class Recognizer:
         return FrameResult(0, 0.0, objects, events, image=view.image)
 
     def finish(self) -> tuple[Event, ...]:
-        """End every visit, as at the end of a recording. Gives their `left` events."""
+        """End every visit, as at the end of a recording. Gives their `left` events.
+
+        Should more frames come, a thing that has stayed in its place begins a new visit with its old `track`.
+        """
         self._result = replace(self._result, objects=())
-        return self._events(self._visits.end())
+        if self._locator:
+            self._locator.searcher.sweep()
+        return self._events(self._visits.end(interrupted=True))
 
     def use(self, model: Model | str | PathLike[str]) -> None:
         """Go on with another model. A visit lasts if the new model gives the object the same name."""
         self.model = _as_model(model)
+        self._visits.forget_interrupted()
         if self._locator:
             self._locator.searcher.sweep()
         for track in self._visits.tracks:

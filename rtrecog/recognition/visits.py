@@ -7,11 +7,12 @@ from typing import Literal
 
 from rtrecog.model.model import Model
 from rtrecog.recognition.observing import Observation
-from rtrecog.recognition.steadiness import Place
+from rtrecog.recognition.steadiness import LINGER, Place
 from rtrecog.recognition.track import Evidence, Track
 from rtrecog.results import Event
 from rtrecog.settings.recognition import RecognitionSettings
 
+UNMOVED = 0.7  # overlap
 FARTHEST = 3.0  # of its own size: how far a named object may be from where it was last seen
 
 
@@ -19,6 +20,8 @@ class Visits:
     def __init__(self) -> None:
         self.tracks: list[Track] = []
         self._ids, self._numbers = count(1), count(1)
+        self._interrupted: list[Track] = []
+        self._resumed_at: float | None = None
 
     @property
     def shown(self) -> list[Track]:
@@ -32,9 +35,15 @@ class Visits:
         track.number = track.number or next(self._numbers)
         return track.number
 
-    def end(self) -> list[Event]:
+    def end(self, interrupted: bool = False) -> list[Event]:
+        """If the frames are only `interrupted`, what then still stands in its place keeps its number."""
         ended, self.tracks = self.tracks, []
+        standing = [track for track in (*self._interrupted, *ended) if not any(track.latest.trace.step)]
+        self._interrupted, self._resumed_at = standing if interrupted else [], None
         return [change for track in ended for change in self._left(track)]
+
+    def forget_interrupted(self) -> None:
+        self._interrupted = []
 
     def update(
         self,
@@ -46,9 +55,12 @@ class Visits:
     ) -> Iterator[Event]:
         matched = _matched(self.tracks, observations, settings.strictness)
         unexpected = [observation for observation in observations if observation not in matched.values()]
+        self._resumed_at = time if self._resumed_at is None else self._resumed_at
+        if time - self._resumed_at > LINGER:
+            self.forget_interrupted()
         for first in unexpected:
             self.tracks.append(track := Track(Evidence(model, settings), first, time))
-            matched[track] = first
+            matched[track], track.number = first, self._former_number(first)
         certain = [o for o in observations if o.score >= settings.strictness or o.certain]
         for track in list(self.tracks):
             was_pending, observation = track.decision.state == "pending", matched.get(track)
@@ -65,6 +77,15 @@ class Visits:
             elif was_pending and track.decision.state != "pending":
                 track.appeared_at = time
                 yield self._event("appeared", track)
+
+    def _former_number(self, first: Observation) -> int | None:
+        for track in self._interrupted:
+            before = track.latest
+            alike = before.best == first.best and not track.evidence.is_unlike(first)
+            if alike and before.box.overlap(first.box) > UNMOVED:
+                self._interrupted.remove(track)
+                return track.number
+        return None
 
     def _left(self, track: Track) -> Iterator[Event]:
         if track.decision.state != "pending":
