@@ -10,6 +10,7 @@ from rtrecog.arrays import Image
 
 HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 WIDE = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432)
+SQUEEZED = 1.15, 4  # a pixel's length over its width; up to the first, as on most cameras, it does no harm
 FLIPS = {(True, False): 1, (False, True): 0, (True, True): -1}
 
 
@@ -21,14 +22,18 @@ def is_wide(frame: VideoFrame) -> bool:
 class Converter:
     """Use one for each video: setting up is slow, and the first frame says which way is up."""
 
-    def __init__(self) -> None:
+    def __init__(self, pixel_aspect: float = 1) -> None:
         self._reformatter = VideoReformatter()
+        self._stretch = (
+            pixel_aspect if SQUEEZED[0] < max(pixel_aspect, 1 / pixel_aspect) <= SQUEEZED[1] else 1
+        )
         self._placing: tuple[bool, int | None] | None = None
 
     def __call__(self, frame: VideoFrame) -> Image:
         wide = is_wide(frame)
         converted = self._reformatter.reformat(
             frame,
+            width=round(frame.width * self._stretch),
             format="bgr24",
             interpolation="BICUBIC",
             dst_color_primaries=ColorPrimaries.BT709 if wide else None,

@@ -31,12 +31,13 @@ class Decoder:
     """A container's video. Only one thread at a time may use it, and that goes for closing too."""
 
     def __init__(self, container: av.container.InputContainer, name: str, threads: int = 0) -> None:
-        self._container, self.name, self._convert = container, name, Converter()
+        self._container, self.name = container, name
         try:
             self._stream = _video_of(container, name)
         except UserError:
             container.close()
             raise
+        self._convert = Converter(float(self._stream.sample_aspect_ratio or 1))
         codec = self._stream.codec_context
         codec.thread_type, codec.thread_count = "AUTO", threads
         self.format = container.format.name.partition(",")[0]

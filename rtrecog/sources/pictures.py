@@ -87,6 +87,9 @@ def _as_view(photo: "Photo", shrink: int = 1) -> View:
     photo = upright(photo)
     if photo.mode.startswith("I"):  # 16-bit grey, which Pillow would clip to white
         return _from_pixels((np.asarray(photo) >> 8).astype(np.uint8))
+    if photo.mode == "F":  # grey, mostly from 0 to 1, which it would take for black
+        grey = np.asarray(photo)
+        return _from_pixels(cv2.convertScaleAbs(grey, alpha=255 if grey.max() <= 2 else 1))
     if not photo.has_transparency_data:
         return View(_in_bgr(photo, shrink))
     photo = photo if photo.mode in ("LA", "RGBA") else photo.convert("RGBA")

@@ -165,3 +165,16 @@ def test_pictures_come_in_natural_order(tmp_path):
     for name in "a10.png", "A2.PNG", "a1.jpg", "._a1.jpg", "Thumbs.db", "a1.AAE":
         (tmp_path / name).touch()
     assert [path.name for path in pictures_in(tmp_path)] == ["a1.jpg", "A2.PNG", "a10.png"]
+
+
+@pytest.mark.parametrize("white", [1, 255])
+def test_grey_in_floats_is_not_black(tmp_path, white):
+    Image.fromarray(GREY * np.float32(white / 255)).save(tmp_path / "grey.tif")
+    assert np.array_equal(read_picture(tmp_path / "grey.tif").image[..., 0], GREY)
+
+
+@pytest.mark.parametrize("mode", ["RGB", "RGBA"])
+def test_a_large_photo_may_be_read_smaller(tmp_path, mode):
+    PHOTO.resize((1600, 1201), Image.Resampling.NEAREST).convert(mode).save(tmp_path / "large.png")
+    small = read_picture(tmp_path / "large.png", least_side=200).image
+    assert small.shape == (401, 534, 3) and cv2.absdiff(cv2.resize(small, (160, 120)), BGR).mean() < 2

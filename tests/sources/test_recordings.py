@@ -3,6 +3,7 @@ import struct
 import subprocess
 import sys
 import threading
+from fractions import Fraction
 from functools import partial
 
 import av
@@ -171,6 +172,12 @@ def test_turns_and_mirrors_are_applied(tmp_path, matrix, upright):
     struct.pack_into(">2i4x2i", data, data.index(b"tkhd") + 44, *(65536 * entry for entry in matrix))
     path.write_bytes(data)
     assert all(cv2.absdiff(frame.image, upright.copy()).mean() < 3 for frame in read(path))
+
+
+@pytest.mark.parametrize(("aspect", "stretch"), [(Fraction(2), 2), (Fraction(12, 11), 1)])
+def test_a_squeezed_clip_gets_its_true_shape(tmp_path, aspect, stretch):
+    (frame,) = read(encoded(tmp_path / "clip.mp4", [CORNERS], sample_aspect_ratio=aspect))
+    assert cv2.absdiff(frame.image, np.repeat(CORNERS, stretch, axis=1)).mean() < 4
 
 
 def test_interlaced_video_is_not_blank(tmp_path):
