@@ -197,3 +197,26 @@ def test_a_large_gallery_keeps_its_spaces_until_it_has_changed_enough(tmp_path, 
     assert not np.array_equal(second := axes(), first)
     teach(gallery, "bottle").train()
     assert not np.array_equal(axes(), second)
+
+
+def test_what_was_described_ahead_is_what_training_would_describe(gallery, tmp_path, monkeypatch):
+    capture = Capture(list(views_of("can", 4)), [Bench().frame()])
+    (usual := Gallery(tmp_path / "usual", CLASSIC)).keep("can", capture)
+    ahead = cache.Ahead(capture, gallery.describer, gallery.settings.training)
+    ahead.samples.result()
+    monkeypatch.setattr(cache, "describe_views", None)
+    gallery.keep("can", capture, ahead)
+    own, expected = (
+        cache.capture_samples(one.folder.find("can")[0], one.describer, one.settings.training)
+        for one in (gallery, usual)
+    )
+    assert trained(gallery) == ["can", "mug"]
+    np.testing.assert_equal(vars(own), vars(expected))
+
+
+def test_photos_that_are_left_out_are_said_to_be(shared_data, tmp_path):
+    photos = shared_data / "grocery/train/Yoggi-Vanilla-Yoghurt"
+    added, count = Gallery(tmp_path, train=False).add("yoghurt", photos), len(list(photos.iterdir()))
+    assert [problem.split(" photos")[0] for problem in added.problems] == [
+        f"{count - added.views} of the {count}"
+    ]

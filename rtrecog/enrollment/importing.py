@@ -108,6 +108,11 @@ class Importer:
                 return
             if stored := self._folder.add(name, capture, photos):
                 added.captures.append(stored)
+                if unclear := len(views) - len(capture.views):
+                    added.problems.append(
+                        f'{unclear} of the {len(views)} photos of "{name}", where it could not be outlined '
+                        "whole. Give such a photo alone, and point at the object."
+                    )
                 return
             known = self._folder.sources(name)  # another import was quicker
             added.known += len(known & photos.keys())
