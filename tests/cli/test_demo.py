@@ -1,8 +1,11 @@
 import shlex
 
+import pytest
+
 from rtrecog.demo.script import GAP, STAY, marks
 
 
+@pytest.mark.slow
 def test_the_demo_gets_every_visit_right_and_its_next_commands_work(cli, tmp_path):
     first = cli("demo", "--no-window", "--features", "classic")
     assert "vase (not enrolled)  unknown" in first.out

@@ -76,6 +76,7 @@ def test_a_test_tree_with_sets_strangers_and_files_to_skip(cli, tmp_path):
     assert "no new photo or clip" in cli(*EVALUATE, "train", fails=True).err
 
 
+@pytest.mark.slow
 def test_a_gallery_that_has_learnt_the_room_is_told_so(cli, tmp_path):
     enroll(tmp_path, "mug", count=4)
     sound = cli("evaluate", "--gallery", "gallery", "--json").records[0]["methods"][0]

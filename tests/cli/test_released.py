@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from rtrecog.storage.archive import read_manifest
 
 NAMES = ["can", "carton", "cube", "mug"]
@@ -24,6 +26,7 @@ def test_a_model_that_stands_alone_still_names_its_objects_and_is_not_changed(cl
     assert (released / "alone.npz").read_bytes() == before
 
 
+@pytest.mark.slow
 def test_with_its_gallery_a_model_is_rebuilt_and_the_gallery_takes_changes(cli, released):
     here = "--gallery", released / "gallery"
     assert cli("classify", released / "photo.jpg", *here, "--json").records[0]["label"] == "mug"

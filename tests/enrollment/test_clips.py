@@ -54,6 +54,7 @@ def test_a_turn_on_a_bench(clip):
 
 
 @pytest.mark.parametrize("skin", SKINS.values(), ids=SKINS)
+@pytest.mark.slow
 def test_a_person_who_holds_the_object_up_is_no_part_of_it(skin):
     capture = captured([person(n, skin) for n in range(12)] + [holding("can", n, skin) for n in range(45)])
     assert share_coloured(capture.views, skin) + share_coloured(capture.views, (90, 60, 40)) < 0.02
@@ -62,6 +63,7 @@ def test_a_person_who_holds_the_object_up_is_no_part_of_it(skin):
 
 
 @pytest.mark.parametrize("name", ["cube", "carton"])
+@pytest.mark.slow
 def test_an_object_that_is_never_absent_is_not_taken_for_the_scene(name):
     capture = captured([standing(name)] * 6 + a_turn(name))
     assert len(capture.views) >= 24 and None not in [view.angle for view in capture.views]

@@ -106,6 +106,7 @@ def test_a_patterned_platter_is_no_part_of_the_object(spinning_already):
     assert area_ratio(views, "mug") == pytest.approx(1, abs=0.2)
 
 
+@pytest.mark.slow
 def test_by_hand_inside_the_guide_box():
     skin = SKINS["dark"]
     alone = [person(number, skin) for number in range(40)]
@@ -118,6 +119,7 @@ def test_by_hand_inside_the_guide_box():
 
 
 @pytest.mark.parametrize("pointing", ["drag", "click", "nobody"])
+@pytest.mark.slow
 def test_a_camera_that_circles_a_still_object_in_clutter(pointing):
     images, poses = circling("mug", 60)
     session, box = Session(Settings(), network()), BENCH.box(poses[0])

@@ -52,6 +52,7 @@ def test_one_photo_is_a_gallery(describer):
     assert model.judge(describer.describe_view(other)[None]).label is None
 
 
+@pytest.mark.slow
 def test_the_score_holds_as_captures_are_added(samples, describer, model):
     more = [
         describe_views("mug", views_of("mug", 6, start=7 * n, tilt=18 + n), describer, TrainingSettings())

@@ -8,9 +8,9 @@ from rtrecog import Recognizer
 from rtrecog.demo.render import Pose
 from rtrecog.errors import UserError
 from rtrecog.model.training import fit_model
+from rtrecog.recognition.locating import Locator
 from rtrecog.recognition.observing import observe_outline
 from rtrecog.recognition.picture import Picture
-from rtrecog.recognition.searching import Searcher
 from rtrecog.settings import Settings
 from rtrecog.settings.recognition import RecognitionSettings
 from tests.recognition.scenes import BENCH, EMPTY, events, labels, play, showing
@@ -78,7 +78,7 @@ def test_a_second_out_of_sight_is_no_end_of_the_visit_though_the_name_goes(model
 
 
 def test_a_search_does_not_overrule_a_clean_outline(model, monkeypatch):
-    def found_anywhere(searcher, model, picture, *_):
+    def found_anywhere(locator, model, picture, *_):
         box = BENCH.box(Pose("vase", 31))
         mug = observe_outline(
             model, Picture(showing("mug")), BENCH.box(Pose("mug", 31)), np.full((1, 1), 255, "u1")
@@ -86,7 +86,7 @@ def test_a_search_does_not_overrule_a_clean_outline(model, monkeypatch):
         assert mug.score > 0.5
         return [replace(mug, box=box, outlined=False)] if picture.image.std() != EMPTY.std() else []
 
-    monkeypatch.setattr(Searcher, "search", found_anywhere)
+    monkeypatch.setattr(Locator, "_searched", found_anywhere)
     assert events(play(Recognizer(model), (0.5, EMPTY), (2, showing("vase")))) == [("appeared", None)]
 
 

@@ -106,6 +106,7 @@ def test_a_reflection_is_no_second_thing(model):
     assert arrivals(play(Recognizer(model), (0.5, EMPTY), (3, with_reflection))) == ["can"]
 
 
+@pytest.mark.slow
 def test_one_box_on_a_real_belt_is_one_visit(shared_data, tmp_path):
     gallery = Gallery(tmp_path / "gallery")
     gallery.add_tree(shared_data / "real/belt/enroll")
@@ -186,6 +187,16 @@ def test_the_empty_scene_outlasts_a_change_of_region(model):
     play(recognizer, (1, vase), (2.5, EMPTY), (1, vase))
     recognizer.configure({"roi": (120, 60, 400, 400)})
     assert events(play(recognizer, (1, vase), start=4.5)) == [("left", None), ("appeared", None)]
+
+
+def test_what_outlasts_a_dead_camera_keeps_its_track_and_what_replaces_it_does_not(model):
+    recognizer, left, right = Recognizer(model), at("mug", 0.25), at("can", 0.75)
+    before = play(recognizer, (0.5, EMPTY), (1, showing(left, right)))[-1].objects
+    assert len(recognizer.finish()) == 2
+    after = play(recognizer, (1, showing(left, right._replace(name="carton"))), start=30)[-1].objects
+    old, new = ({seen.label: seen for seen in objects} for objects in (before, after))
+    assert new["mug"].track == old["mug"].track and new["mug"].id != old["mug"].id
+    assert new["carton"].track not in [seen.track for seen in before]
 
 
 def belt(seed, count=100, speed=0.07):

@@ -18,6 +18,7 @@ def test_the_default_file_holds_every_setting_at_its_default():
 
 
 @pytest.mark.parametrize("preset", ["light", "classic", "paper"])
+@pytest.mark.slow
 def test_a_preset_builds_a_model_that_tells_objects_apart(preset, cli, tmp_path):
     names = ["can", "cube", "mug"]
     for name in names:

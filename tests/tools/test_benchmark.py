@@ -53,7 +53,7 @@ def test_derived_objects_lie_as_far_apart_as_described_ones():
 
 @pytest.mark.rig
 def test_every_suite_gives_its_tables(tmp_path):
-    suites = "train commands replay live update estimators window training scale huge".split()  # noqa: SIM905
+    suites = "train commands replay live keep update detect estimators window training scale huge".split()  # noqa: SIM905
     tool = Path(probe.__file__).parents[1] / "benchmark.py"
     command = [sys.executable, tool, *suites, "--quick", "--features", "classic", "--work", tmp_path]
     report = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True, cwd=tmp_path).stdout

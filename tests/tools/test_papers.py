@@ -14,6 +14,7 @@ from rtrecog.settings.recognition import FeatureSettings
 from tools import measure_pose, redo_kcmsm, redo_pca_ica
 
 
+@pytest.mark.slow
 def test_kcmsm_reaches_the_published_figures_and_leads(shared_data):
     animals = (eth80_views(shared_data / "eth80", name) for name in ETH80_ANIMALS)
     patterns = np.array([[redo_kcmsm.pattern(view) for view in views] for views in animals])
@@ -23,6 +24,7 @@ def test_kcmsm_reaches_the_published_figures_and_leads(shared_data):
     assert (kcmsm > others).all()
 
 
+@pytest.mark.slow
 def test_universal_pca_finds_the_symmetrical_objects(shared_data):
     def views(number):
         pictures = (coil_view(shared_data / "coil-100", number, angle).image for angle in COIL_ANGLES)

@@ -1,0 +1,24 @@
+import numpy as np
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from rtrecog.threads import cores, in_parallel, one_blas_thread
+
+
+def blas_threads():
+    np.eye(2) @ np.eye(2)
+    return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+
+def test_the_limit_holds_until_the_last_of_two_jobs_has_ended():
+    with threadpool_limits(2):
+        before = blas_threads()
+        training = in_parallel(abs, [1, 2])
+        next(training)
+        with one_blas_thread():
+            training.close()
+            assert 1 in blas_threads()
+        assert blas_threads() == before
+
+
+def test_work_that_is_spread_already_takes_one_core():
+    assert list(in_parallel(lambda _: cores(), range(3))) == [1, 1, 1]
