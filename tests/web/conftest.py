@@ -6,6 +6,7 @@ from contextlib import ExitStack, contextmanager
 from threading import Thread
 
 import pytest
+from starlette.testclient import TestClient
 
 from rtrecog.cli.options import settings_from
 from rtrecog.demo.render import Bench, turntable, write_clip
@@ -130,3 +131,8 @@ def page(link, new_page):
 def phone(link, new_page):
     (page := new_page(viewport={"width": 390, "height": 720}, has_touch=True, is_mobile=True)).goto(link)
     return page
+
+
+@pytest.fixture
+def client(site):
+    return TestClient(create_app(site, None), base_url="http://localhost/api/")
