@@ -13,6 +13,7 @@ from rtrecog.model.building import Builder
 from rtrecog.model.file import load_model
 from rtrecog.model.model import Model
 from rtrecog.recognition.locating import Locator
+from rtrecog.recognition.pacing import LOOK_EVERY, Pace
 from rtrecog.recognition.photos import features_of_set, look_over
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.track import Evidence, Track
@@ -28,7 +29,6 @@ from rtrecog.views import View
 
 log = logging.getLogger(__name__)
 
-LOOK_EVERY = 0.085  # seconds: about ten looks a second at any frame rate, with room for jitter
 REMEMBER_EVERY = 1.0  # seconds between copies of an empty frame
 ASSUMED_RATE = 30
 STUCK_AFTER = 3  # frames with one time
@@ -56,7 +56,7 @@ class Recognizer:
         self._visits = Visits()
         self._region = Box(0, 0, 0, 0)
         self._result = FrameResult(-1, 0.0)
-        self._looked_at = self._emptied_at = float("-inf")
+        self._pace, self._emptied_at = Pace(), float("-inf")
         self._given_time: float | None = None
         self._repeats = 0
 
@@ -85,29 +85,25 @@ class Recognizer:
         region, time, events = self._region_of(image), self._time_of_next(time), tuple[Event, ...]()
         brief = time - self._result.time < LOOK_EVERY  # there are frames to spare
         self._result = replace(self._result, frame=self._result.frame + 1, time=time, events=(), image=image)
-        if region != self._region or time < self._looked_at:
+        if region != self._region or time < self._pace.looked_at:
             events += self._events(self._visits.end())
-            self._region, self._locator = region, None
+            self._region, self._locator, self._pace = region, None, Pace()
+        picture, settled = Picture(image[region.slices], time), self._visits.settled
         if self._locator is None:
             empty = image if self._empty is None or self._empty.shape != image.shape else self._empty
             self._locator = Locator(
                 self.settings, Picture(empty[region.slices], time), self._ignored_in(region)
             )
-        elif time - self._looked_at < LOOK_EVERY and not self._locator.searcher.tips:
+        elif not self._locator.searcher.tips and not self._pace.is_due(picture, settled):
             if any(track.moving for track in self._visits.tracks):
-                picture = Picture(image[region.slices], time)
-                objects = tuple(
-                    self._sighting(track, track.place_in(picture)) for track in self._visits.shown
-                )
+                objects = tuple(self._sighting(t, t.place_in(picture)) for t in self._visits.shown)
                 self._result = replace(self._result, objects=objects)
             return self._result
         with one_blas_thread():
-            events += self._events(self._look(self._locator, Picture(image[region.slices], time), brief))
+            events += self._events(self._look(self._locator, picture, brief))
+        self._pace.note_look(picture)
         self._remember_if_empty(self._locator, image, time)
-        self._looked_at, objects = (
-            time,
-            tuple(self._sighting(track, track.latest.box) for track in self._visits.shown),
-        )
+        objects = tuple(self._sighting(track, track.latest.box) for track in self._visits.shown)
         self._result = replace(
             self._result, objects=objects, events=events, searching=self._locator.searching
         )
@@ -156,7 +152,7 @@ class Recognizer:
             if track.decision.label and self.settings.strictness > max(
                 before.strictness, track.verdict.score
             ):
-                track.decision.over, self._looked_at = True, float("-inf")
+                track.decision.over, self._pace = True, Pace()
 
     def relearn_background(self, empty: "AnyPicture | None" = None) -> None:
         """Take `empty`, a whole frame, for the empty scene; without it, the next frame."""

@@ -44,6 +44,10 @@ class Decision:
             self.state == "pending" and self._claim is None and self._upheld_at - self._began >= UNKNOWN_AFTER
         )
 
+    @property
+    def is_undisputed(self) -> bool:
+        return self._claim in (None, self.label)
+
     def update(
         self, verdict: Verdict, time: float, strictness: float, *, certain: bool = True, coming: bool = False
     ) -> None:

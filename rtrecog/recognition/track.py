@@ -104,6 +104,12 @@ class Track:
             return self.latest.certain and not self.missed
         return not self.decision.hidden and not (self.missed and self.moving)  # it is no longer at its box
 
+    @property
+    def settled(self) -> bool:
+        latest, decision = self.latest, self.decision
+        carried = latest.time < self.seen_at and not (self.missed or latest.outdated)
+        return carried and not self.moving and decision.state != "pending" and decision.is_undisputed
+
     def is_vain(self, time: float) -> bool:
         """A guess that has stayed one. Given looks without end, anything would get a name by luck."""
         return self.decision.state == "pending" and not self.latest.certain and time - self._hoped_at > TRIAL
