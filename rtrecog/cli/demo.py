@@ -86,7 +86,7 @@ def _suggest(folder: Path) -> None:
 
     say("\nTry next:")
     for command in (
-        f"classify {path('photo.jpg')}",
+        f"detect {path('photo.jpg')}",
         f"enroll {STRANGER} --source {path(f'{STRANGER}.mp4')}",
         f"run --source {path('replay.mp4')}",
     ):

@@ -69,7 +69,7 @@ class Jobs:
         for job in self._jobs:
             if job.key == key:
                 return job
-        raise UserError("The station has been restarted meanwhile. Check the objects, and try again.")
+        raise UserError("There is no such job, as after a restart. Check the objects, and try again.")
 
     def progress(self, items: Iterable[T], description: str, total: float | None = None) -> Iterator[T]:
         """A `Progress` that reports to the job at work."""

@@ -12,8 +12,8 @@ def test_the_demo_gets_every_visit_right_and_its_next_commands_work(cli, tmp_pat
     assert first.out.endswith("5 of 5 right.\n")
     assert [path.name for path in tmp_path.iterdir()] == ["rtrecog-demo"]
 
-    classify, enroll, run = (shlex.split(line)[1:] for line in first.err.splitlines() if "  rtrecog " in line)
-    assert cli(*classify, "--json").records[0]["label"] == "mug"
+    detect, enroll, run = (shlex.split(line)[1:] for line in first.err.splitlines() if "  rtrecog " in line)
+    assert cli(*detect, "--json").records[0]["objects"][0]["label"] == "mug"
     cli(*enroll)
     assert "appeared  vase" in cli(*run).out
 
