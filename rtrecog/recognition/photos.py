@@ -31,7 +31,7 @@ MISSES = 3  # leads that come to nothing before the weaker ones are given up
 MOST_LEADS = 100
 PLAUSIBLE = 0.2
 ABSENT = 0.25  # of the energy in a set's better pictures: below it, a picture lacks the thing
-CONTENDING = 0.5
+AMPLE, SMALL_COUNTS = 0.25, 0.3  # of the largest candidate's area; the least share of a smaller one's energy
 SAME_BOX = 0.7  # overlap
 BACKDROP = 0.45  # the cosine with the border that the cells of a bare surface keep
 
@@ -42,22 +42,21 @@ def look_over(model: Model, photo: View) -> list[Observation]:
 
 
 def features_of_set(model: Model, pictures: Iterable[View]) -> tuple[Floats, float]:
-    """Of the likest things in each picture that has one, and the share of their energy that counts."""
+    """Of the likest thing in each picture that has one, and the share of their energy that counts."""
     first = list(islice(others := iter(pictures), 2))
     looks = [_observations(model, picture, hasty=len(first) == 1) for picture in chain(first, others)]
-    found = (
-        _distinct(looks[0])[:1] if len(looks) == 1 else [one for seen in looks for one in _contenders(seen)]
-    )
+    found = _distinct(looks[0])[:1] if len(looks) == 1 else [_subject(seen) for seen in looks]
     usual = np.percentile([seen.energy for seen in found] or [0], 75)
     found = [seen for seen in found if seen.energy >= ABSENT * usual]
     return np.array([seen.features for seen in found]), sum(seen.share for seen in found) / max(1, len(found))
 
 
-def _contenders(seen: list[Observation]) -> list[Observation]:
-    """The luckiest mask of each picture would flatter a look-alike, and that does not average out."""
-    best = _distinct(seen)[0]
-    clean = [one for one in seen if one.outlined and one.box.overlap(best.box) > SAME_BOX]
-    return clean or [one for one in seen if one.energy >= CONTENDING * best.energy]
+def _subject(seen: list[Observation]) -> Observation:
+    """What one picture of a set is of, which is seldom a small thing in its background."""
+    largest = max(one.box.area for one in seen)
+    best = max(seen, key=lambda one: one.energy * np.clip(one.box.area / (AMPLE * largest), SMALL_COUNTS, 1))
+    # The luckiest mask of each picture would flatter a look-alike, and that does not average out.
+    return next((one for one in seen if one.outlined and one.box.overlap(best.box) > SAME_BOX), best)
 
 
 def _observations(model: Model, photo: View, hasty: bool) -> list[Observation]:
