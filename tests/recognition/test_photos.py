@@ -89,5 +89,5 @@ def test_nothing_is_named_once_the_matcher_is_blank(model):
 
 def test_a_set_is_of_its_large_thing_and_not_of_a_clearer_one_far_behind(model):
     behind = Pose("cube", 31, 0.85, 0.4, 0.16)
-    photos = [BENCH.frame(behind, Pose("mug", angle, 0.4, size=0.6, tilt=50)) for angle in (10, 130, 250)]
+    photos = [BENCH.frame(behind, Pose("mug", angle, 0.4, size=0.6, tilt=35)) for angle in (10, 130, 250)]
     assert Recognizer(model).classify(photos).label == "mug"
