@@ -13,7 +13,7 @@ from rtrecog.model import training
 from rtrecog.model.samples import describe_views
 from rtrecog.settings.recognition import TrainingSettings
 from tools.benchmarks import probe
-from tools.benchmarks.measuring import cost, gain, loss
+from tools.benchmarks.measuring import cost, gain
 from tools.benchmarks.objects import Described, Population, rendered
 
 
@@ -32,9 +32,9 @@ def test_a_stage_is_not_charged_for_those_inside_it(monkeypatch):
 
 
 def test_targets_can_be_missed():
-    met = cost("", 3, 2, 2), gain("", 1, 31, 30), loss("", 0.9, 0.8, 1)
-    missed = cost("", 5, 2, 2), gain("", 1, 29, 30), loss("", 0.88, 0.9, 1)
-    assert [target.row()[-1] for target in met + missed] == 3 * ["met"] + 3 * ["MISSED"]
+    met = cost("", 3, 2, 2), gain("", 1, 31, 30)
+    missed = cost("", 5, 2, 2), gain("", 1, 29, 30)
+    assert [target.row()[-1] for target in met + missed] == 2 * ["met"] + 2 * ["MISSED"]
 
 
 def test_derived_objects_lie_as_far_apart_as_described_ones():

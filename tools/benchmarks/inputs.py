@@ -72,9 +72,8 @@ class Inputs:
         return (
             f"\nThe first {self.sizes.described} objects are the demo's, recoloured and stretched, each "
             f"described in {self.sizes.views} views. The others are derived from their features: one's "
-            "changes from view to view, round a new mean drawn from the distribution of theirs. Held-out "
-            "views lie between the enrolled angles, seen from 7° higher. These accuracies compare methods, "
-            "and say nothing of real objects. Clips are H.264 (x264 ultrafast) at 30 fps; 4K is enlarged "
+            "changes from view to view, round a new mean drawn from the distribution of theirs. "
+            "Clips are H.264 (x264 ultrafast) at 30 fps; 4K is enlarged "
             "1080p. Memory is a process's peak; stage times are summed over its threads."
         )
 

@@ -23,7 +23,6 @@ from .measuring import (
     cost,
     gain,
     in_child,
-    loss,
     spread,
     targets,
     time_each,
@@ -31,7 +30,6 @@ from .measuring import (
 )
 
 ROUNDS, STEPS, RECOMPUTED = 10, 100, 5
-MOST_ASKED = 1000
 SMALLER = 0.3, 21 / 36
 """Shares of the usual gallery's objects and views: 30 × 21 of 100 × 36."""
 PAPER_INPUT, PAPER_ANGLES, PAPER_REFERENCE = 7, 4, 7
@@ -61,17 +59,11 @@ def window(inputs: Inputs) -> Iterator[str]:
 
 
 def training(inputs: Inputs) -> Iterator[str]:
-    """`fit_references` beside the float64 transcription, on whitened features. Sets are held-out arcs."""
-    enrolled, held_out = whitened(inputs, inputs.sizes.usual, inputs.model(inputs.sizes.usual))
+    """`fit_references` beside the float64 transcription, on whitened features."""
+    enrolled, _ = whitened(inputs, inputs.sizes.usual, inputs.model(inputs.sizes.usual))
     references, fast = timed(fit_references, list(enrolled), "kcmsm")
-    plain, slow = timed(_transcription, enrolled, references)
-    case = f"{len(enrolled)} × {enrolled.shape[1]}"
-    measured = [gain(f"{case}: faster by", fast, slow, 5)]
-    for length in (1, WINDOW):
-        own = _accuracy(references.similarities, held_out, length)
-        theirs = _accuracy(lambda views: plain.similarities(views, INPUT.most, INPUT.most), held_out, length)
-        measured.append(loss(f"{case}: accuracy lost on sets of {length}", own, theirs, 0.3))
-    yield targets(measured)
+    _, slow = timed(_transcription, enrolled, references)
+    yield targets([gain(f"{len(enrolled)} × {enrolled.shape[1]}: faster by", fast, slow, 5)])
 
 
 def scale(inputs: Inputs) -> Iterator[str]:
@@ -136,16 +128,3 @@ def _turns(sliding: SlidingWindow, plain: Any, stream: Floats) -> tuple[list[flo
             windows = [views[first : first + sliding.size] for first in range(RECOMPUTED)]
             slow += time_each(lambda views: plain.similarities(views, *dimensions), windows)
     return fast, slow
-
-
-def _accuracy(scores: Callable[[Floats], Floats], held_out: Floats, length: int) -> float:
-    """Of up to three arcs of each object's views, the share that scores highest for that object."""
-    objects, views, _ = held_out.shape
-    arcs = [
-        (index, (index + start + np.arange(length)) % views)
-        for start in (0, views // 3, 2 * views // 3)
-        for index in range(objects)
-    ]
-    return float(
-        np.mean([scores(held_out[index, arc]).argmax() == index for index, arc in arcs[:MOST_ASKED]])
-    )

@@ -110,9 +110,5 @@ def gain(what: str, seconds: float, baseline: float, limit: float) -> Target:
     return Target(what, duration(seconds), duration(baseline), baseline / seconds, limit, at_least=True)
 
 
-def loss(what: str, accuracy: float, baseline: float, limit: float) -> Target:
-    return Target(what, f"{accuracy:.1%}", f"{baseline:.1%}", 100 * (baseline - accuracy), limit, " points")
-
-
 def targets(measured: Iterable[Target]) -> str:
     return markdown_table(["target", "rtrecog", "baseline", "figure", "goal", ""], map(Target.row, measured))
