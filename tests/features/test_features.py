@@ -57,7 +57,7 @@ def test_the_graph_computes_what_the_publishers_code_does(kind):
 
 
 def test_the_runtime_sends_no_telemetry():
-    code = "import os; from rtrecog.features.describer import *; load_describer(FeatureSettings()); "
+    code = "import os; from rtrecog.features.describer import *; load_describer(FeatureSettings()).aspects; "
     code += "print(os.environ['ORT_DISABLE_TELEMETRY'])"
     environment = {key: value for key, value in os.environ.items() if key != "ORT_DISABLE_TELEMETRY"}
     assert subprocess.check_output([sys.executable, "-c", code], env=environment).strip() == b"1"
