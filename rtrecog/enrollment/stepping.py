@@ -1,12 +1,14 @@
 """A turn made in equal steps, by a motor or by a person who presses a key after each."""
 
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future
+from functools import partial
 
 from rtrecog.arrays import Image, Mask
 from rtrecog.enrollment.choosing import Shot, thumbnail
 from rtrecog.enrollment.takes import Angles
 from rtrecog.features.crops import place_in
+from rtrecog.threads import in_background
 from rtrecog.views import Capture
 
 Turn = Callable[[float], None]
@@ -62,7 +64,4 @@ class SteppedTake:
     def _step(self) -> Future[None]:
         if self._turn is None:
             return Future()
-        worker = ThreadPoolExecutor(1, "turntable")  # so that the preview goes on meanwhile
-        moving = worker.submit(self._turn, self.degrees)
-        worker.shutdown(wait=False)
-        return moving
+        return in_background(partial(self._turn, self.degrees))  # so that the preview goes on meanwhile
