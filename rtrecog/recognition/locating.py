@@ -186,7 +186,7 @@ class Locator:
             if found and self._plausible(found):
                 if self._named(found):
                     taken.append(found.box)
-                    self.searcher.forget(picture, found.box, tip)
+                    self.searcher.forget(picture, found.box)
                 yield found
             if brief:
                 return

@@ -33,6 +33,7 @@ IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed,
 OUTLINED, FOLLOWED = 0.8, 1.2
 CLEAR_LEAD, AMPLE = 2.9, 0.27  # times the least lead, and the picture's side
 FAINT, FAINT_IN_VIDEO = 0.5, 1.4  # times the least lead: below these, describing a place is in vain
+OPEN = (.03, .8)
 SURE = 0.9
 UNCHANGED = 0.7  # of a patch's height
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
@@ -144,6 +145,11 @@ def observe_near(
     if square_around(found).overlap(square) > IN_PLACE and not picture.still:
         crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
     else:
+        crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
+        share = 1 if picture.still else _share_in_video(lead, found, picture)
+        first = _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
+        if not OPEN[0] < first.strength < OPEN[1]:
+            return first
         crop = crop_at(picture.image, found, trimmed(mask))
         survey = model.describer.survey(crop.image)
     share = 1 if picture.still else _share_in_video(lead, found, picture)

@@ -1,7 +1,7 @@
 """Searching frames by their cells for enrolled objects, as seldom as will do."""
 
 from collections import deque
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import reduce
 from itertools import islice
 from typing import NamedTuple
@@ -11,8 +11,10 @@ import numpy as np
 
 from rtrecog.arrays import Floats, Mask
 from rtrecog.boxes import Box
+from rtrecog.features.cells import Cells
 from rtrecog.features.crops import place_in
 from rtrecog.features.describer import USUAL_SIDE
+from rtrecog.model.finder import Lead
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background
 from rtrecog.outlining.foreground import SMALL
@@ -22,14 +24,15 @@ from rtrecog.recognition.observing import Observation, observe_lead
 from rtrecog.recognition.picture import Picture
 
 CLOSE_SIDE = 544  # at which an object a tenth of the picture's height has three cells
-SIDES = (USUAL_SIDE, CLOSE_SIDE)
+SWEEP = (USUAL_SIDE, CLOSE_SIDE)
 # A search is due when the share of the picture that is news, times the seconds since the last, reaches this.
-WORTH = {USUAL_SIDE: 0.008, CLOSE_SIDE: 0.02}
+WORTH = 0.008
 MUCH_NEWS, LONG_AGO = 0.05, 4.0  # beyond which neither counts for more
 LEISURELY = 4  # times the worth, where no search is urgent
 REST = 0.17  # seconds after any search
 LEADS, SWEEPING_LEADS = 2, 6
-PROMISING = 1.3  # times the least lead
+# Times the least lead, by a patch's cells. A small thing shows little of itself until it is looked at.
+PATCH_CELLS, PROMISING = (4, 20), (0.7, 1.5)
 WEAKER = 0.5  # of the strongest lead, below which the next is not worth a look
 HOPELESS, DISMISSED_FOR = 0.08, 0.65  # a score, and the seconds for which such a place gets no second look
 LEAST_AT_HOME = 0.6  # video shows a thing in more poses than a photo that was taken with care
@@ -41,7 +44,6 @@ class Tip(NamedTuple):
 
     place: Box
     owner: int
-    side: int
     swept: bool
 
 
@@ -52,43 +54,40 @@ class Searcher:
         self.home_share = 1.0
         """As the last sweep found it."""
         self.tips: deque[Tip] = deque()
-        self._searched = {side: Searched() for side in SIDES}
-        self._sweeps = list(SIDES)
+        self._searched = Searched()
+        self._sweeps = list(SWEEP)
         self._dismissed: dict[Tip, float] = {}
 
     def sweep(self) -> None:
         """Search the whole picture at every size soon, for objects that pass for background."""
-        self._sweeps, self.surroundings, self._dismissed = list(SIDES), self.surroundings[:0], {}
+        self._sweeps, self.surroundings, self._dismissed = list(SWEEP), self.surroundings[:0], {}
         self.tips.clear()
 
     def search(self, model: Model, picture: Picture, place: Mask, taken: Sequence[Box], urgent: bool) -> None:
         """Take tips from what is new in that small `place` and not `taken`, if there is enough of it."""
         swept = bool(self._sweeps)
-        if not swept and picture.time - max(one.time for one in self._searched.values()) < REST:
+        if not swept and picture.time - self._searched.time < REST:
             return
         free = np.full_like(place, 255) if swept else place.copy()
         for box in taken:
             free[picture.small_box(box.grown(1.2)).slices] = 0
-        side, news = (self._sweeps.pop(0), free) if swept else self._due(picture, free, urgent)
+        side, news = (self._sweeps.pop(0), free) if swept else (USUAL_SIDE, self._news(picture, free, urgent))
         if not (core := box_of(news)).area:
             return
-        self._searched[side].add(picture)
+        self._searched.add(picture)
         for box in taken:
-            self._searched[side].forget(picture.small_box(box))
+            self._searched.forget(picture.small_box(box))
         # Its border stands for the background, so it must not cut through an object.
         area = reduce(Box.joined, map(picture.small_box, taken), core).padded(ROOM).within(Box.of(free))
         free, area = (free & cv2.dilate(news, SMALL, iterations=NEAR))[area.slices], picture.full_box(area)
         part = picture.image[area.slices]
         cells = model.describer.cells(part, side * (area.area / picture.box.area) ** 0.5)
-        self.surroundings, least = cells.border, PROMISING * model.calibration.least_lead
+        self.surroundings = cells.border
         if swept:
             at_home = model.is_at_home(picture.small, cells.border)
             self.home_share = max(LEAST_AT_HOME, model.matcher.share_at_home) if at_home else 1
-        for lead in islice(model.finder.leads(cells, least, free), SWEEPING_LEADS if swept else LEADS):
-            if lead.strength >= (least := max(least, WEAKER * lead.strength)):
-                self.tips.append(
-                    Tip(place_in(part, lead.mask).shifted(area.x, area.y), lead.owner, side, swept)
-                )
+        for lead in islice(_promising(model, cells, free), SWEEPING_LEADS if swept else LEADS):
+            self.tips.append(Tip(place_in(part, lead.mask).shifted(area.x, area.y), lead.owner, swept))
 
     def follow_up(
         self,
@@ -115,18 +114,23 @@ class Searcher:
             self._dismissed[tip] = now
         return seen
 
-    def forget(self, picture: Picture, found: Box, tip: Tip) -> None:
+    def forget(self, picture: Picture, found: Box) -> None:
         """An object is no part of what has been searched, or it would not be news when it came back."""
-        self._searched[tip.side].forget(picture.small_box(found))
+        self._searched.forget(picture.small_box(found))
 
-    def _due(self, picture: Picture, free: Mask, urgent: bool) -> tuple[int, Mask]:
-        """The side to search at, and its news; none if no search is due."""
-        solid = cv2.countNonZero(cv2.erode(free, SMALL, iterations=2))
-        for side, searched in self._searched.items() if solid else ():
-            needed = WORTH[side] * (1 if urgent else LEISURELY) / min(picture.time - searched.time, LONG_AGO)
-            if (
-                needed < min(MUCH_NEWS, share(free))
-                and share(news := searched.news_in(picture, free)) > needed
-            ):
-                return side, news
-        return 0, np.zeros_like(free)
+    def _news(self, picture: Picture, free: Mask, urgent: bool) -> Mask:
+        """None of it if no search is due."""
+        needed = WORTH * (1 if urgent else LEISURELY) / min(picture.time - self._searched.time, LONG_AGO)
+        if needed < min(MUCH_NEWS, share(free)) and cv2.erode(free, SMALL, iterations=2).any():
+            news = self._searched.news_in(picture, free)
+            if share(news) > needed:
+                return news
+        return np.zeros_like(free)
+
+
+def _promising(model: Model, cells: Cells, free: Mask) -> Iterator[Lead]:
+    unit, least = model.calibration.least_lead, 0.0
+    for lead in model.finder.leads(cells, PROMISING[0] * unit, free):
+        least = max(least, WEAKER * lead.strength)
+        if lead.strength >= max(least, unit * np.interp(cells.covered(lead.mask).sum(), PATCH_CELLS, PROMISING)):
+            yield lead
