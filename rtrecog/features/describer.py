@@ -36,11 +36,11 @@ class Describer:
     def survey(self, image: Image) -> Survey:
         """The picture's sides are multiples of 32."""
         image = levelled(image)
-        return (PixelSurvey if self.kind == "paper" else MapSurvey)(image, self._maps)
+        return (PixelSurvey if self.kind == "paper" else MapSurvey)(image, self._maps(image))
 
     def cells(self, picture: Image, side: float = USUAL_SIDE) -> Cells:
         """Of a picture of any size, seen with the area of a square of that side."""
-        return self.survey(at_area(picture, side, 2 * STRIDE)).cells
+        return self.survey(at_area(picture, side, 2 * STRIDE)).cells()
 
     def describe(self, crop: Crop) -> Floats:
         return self.survey(crop.image).features(crop)

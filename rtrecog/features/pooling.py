@@ -1,7 +1,6 @@
 """From a picture's feature maps to its cells, and to vectors for places in it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import accumulate, pairwise
 from typing import Literal, get_args
@@ -28,14 +27,9 @@ PAPER_SIDE = 15
 class Survey(ABC):
     """One picture, analysed once, from which any place in it can be described."""
 
-    def __init__(self, image: Image, mapper: Callable[[Image], list[Floats]]) -> None:
-        self.image, self._mapper = image, mapper
+    def __init__(self, image: Image, maps: list[Floats]) -> None:
+        self.image, self.maps = image, maps
 
-    @cached_property
-    def maps(self) -> list[Floats]:
-        return self._mapper(self.image)
-
-    @cached_property
     def cells(self) -> Cells:
         shape = self.image.shape[0] // STRIDE, self.image.shape[1] // STRIDE
         return Cells.of(self.maps[:3], shape) if len(self.maps) > 1 else Cells.of_plain(self.maps[0], shape)
@@ -71,15 +65,23 @@ class MapSurvey(Survey):
         *finer, coarser = (_root_moments(cells[:MOMENT_CHANNELS], weights) for cells in self.maps[:2])
         parts = {
             "texture": np.concatenate([coarser, *(FINER_MAP_SHARE * part for part in finer)]),
-            "colour": COLOUR_SHARE * _tint_histogram(_resized(self.image, weights.shape), weights),
+            "colour": COLOUR_SHARE * _tint_histogram(self._tints, weights),
         }
         if len(self.maps) > 3:
             parts["layout"] = LAYOUT_SHARE * _layout(self.maps[:3], weights)
             parts["kind"] = LAST_MAP_SHARE * _root_mean(self.maps[3], weights)
         return parts
 
+    @cached_property
+    def _tints(self) -> Floats:
+        return _tint_shares(_resized(self.image, self._grid))
+
+    @property
+    def _grid(self) -> tuple[int, int]:
+        return self.image.shape[0] // WEIGHT_STRIDE, self.image.shape[1] // WEIGHT_STRIDE
+
     def _weights(self, place: Mask | Floats) -> Floats:
-        grid = (self.image.shape[0] // WEIGHT_STRIDE, self.image.shape[1] // WEIGHT_STRIDE)
+        grid = self._grid
         if place.ndim == 2:
             return _resized(place, grid).astype(np.float32) + 0.5
         centre, spread = (place[:2] + place[2:] / 2) / WEIGHT_STRIDE, place[2:] * SPREAD / WEIGHT_STRIDE
@@ -138,10 +140,14 @@ def _layout(maps: list[Floats], weights: Floats) -> Floats:
     return unit(np.concatenate(sums))
 
 
-def _tint_histogram(image: Image, weights: Floats) -> Floats:
-    """The colours without their brightness, on a red–green and a blue–yellow axis."""
+def _tint_shares(image: Image) -> Floats:
+    """(2, bins, pixels): the colours without their brightness, on a red–green and a blue–yellow axis."""
     blue, green, red = image.reshape(-1, 3).T + np.float32(8)
     tints = np.stack([red - green, blue - (red + green) / 2]) / (blue + green + red)
     tints = (np.sign(tints) * np.abs(tints) ** 0.75).clip(TINT_BINS[0], TINT_BINS[-1])
-    shares = np.maximum(0, 1 - np.abs(tints[:, None] - TINT_BINS[:, None]) / (TINT_BINS[1] - TINT_BINS[0]))
+    gaps = np.abs(tints[:, None] - TINT_BINS[:, None])
+    return np.asarray(np.maximum(0, 1 - gaps / (TINT_BINS[1] - TINT_BINS[0])))
+
+
+def _tint_histogram(shares: Floats, weights: Floats) -> Floats:
     return unit(np.sqrt((shares[0] * weights.ravel()) @ shares[1].T).ravel())

@@ -158,11 +158,10 @@ class Background:
                 continue
             blank = np.zeros((box.height, box.width), np.uint8)
             outline = Outline(box, cv2.drawContours(blank, [contour], 0, 255, -1, offset=(-box.x, -box.y)))
-            kind, at_edge = (
-                kind_of(image, self._scene, contour),
-                (self._edge[box.slices] & outline.mask).any(),
-            )
-            if kind == "ghost" or (kind == "stir" and self._is_still(outline, time - SETTLING)):
+            at_edge = (self._edge[box.slices] & outline.mask).any()
+            still = self._is_still(outline, time - SETTLING)
+            kind = kind_of(image, self._scene, contour, reaching_in=at_edge and not still)
+            if kind == "ghost" or (kind == "stir" and still):
                 ghosts.append(outline)
             elif kind == "stir" or (at_edge and not self._is_put_down(outline, time)):
                 intruders.append(outline)

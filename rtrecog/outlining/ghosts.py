@@ -22,7 +22,8 @@ SWAY = 6  # pixels
 SAME_PATTERN, PER_EDGE = 0.4, 0.17  # a correlation, and how much higher it must be for each old edge's worth
 
 
-def kind_of(image: Image, scene: Floats, contour: Integers) -> Change:
+def kind_of(image: Image, scene: Floats, contour: Integers, reaching_in: bool) -> Change:
+    """What is `reaching_in` over the edge, and moves, is no thing in any case."""
     box, points = Box(*cv2.boundingRect(contour)), contour[:: 1 + len(contour) // MOST_POINTS, 0]
     points = points[((points > 0) & (points < np.subtract(image.shape[1::-1], 1))).all(axis=1)]
     if not len(points):
@@ -33,7 +34,8 @@ def kind_of(image: Image, scene: Floats, contour: Integers) -> Change:
         return "ghost"
     edges = _strength(now) / old
     least = SAME_PATTERN + PER_EDGE * edges
-    return "stir" if edges < GONE or (least < 1 and best_fit(image, scene, box) > least) else "thing"
+    stirs = reaching_in or edges < GONE or (least < 1 and best_fit(image, scene, box) > least)
+    return "stir" if stirs else "thing"
 
 
 def _has_only_churned(image: Image, scene: Floats, box: Box) -> bool:

@@ -5,9 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from rtrecog.boxes import Box
 from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.picture import Picture
-from rtrecog.recognition.traces import LEAST_FIT, Trace
+from rtrecog.recognition.traces import LEAST_FIT, Step
 
 # The correlation from one look to the next that it takes to be followed, by the likeness of its colours.
 USUAL_FIT = 0.8
@@ -16,6 +17,7 @@ LIKENESS, FIT = (0.5, 0.7, 0.82, 0.9), (1, USUAL_FIT, USUAL_FIT, 0.6)
 ODDS, SECONDS = (-3.5, -1.5, -0.01, 0, 2), (0.75, 0.15, 0, 0.25, 0.75)
 PER_DESCRIPTION, MOST_EARNED = 0.07, 0.45  # seconds: each further one tells less, however doubtful the thing
 ALIKE, LONGER = (0.94, 0.98), (1, 3)  # for a sure thing in a hand, while its colours show no new side
+STEADY, DRIFTED, LEAST_DRIFT = 0.25, 0.5, 0.01
 NARROW = 0.5  # log odds
 BETTER_LIGHT = 1.3
 
@@ -46,7 +48,8 @@ def _followed(before: Observation, picture: Picture) -> tuple[Observation, float
     if fit <= LEAST_FIT:
         return before, fit, False
     least = USUAL_FIT if moved.cut else np.interp(moved.likeness_in(picture), LIKENESS, FIT)
-    return at(before, moved, picture), fit, fit > least
+    box = shifted(before.box, moved.step, picture)
+    return replace(before, box=box, trace=moved, drift=before.drift + max(1 - fit, LEAST_DRIFT)), fit, fit > least
 
 
 def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
@@ -58,18 +61,19 @@ def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
         return False
     margin = _odds(seen.score) - _odds(strictness)
     if 0 <= margin < NARROW and seen.descriptions == 1 and not seen.certain:  # it may have been luck
-        return not seen.changed
+        return not seen.drift
     lasts = float(np.interp(margin, ODDS, SECONDS))
-    if margin > 1 and not seen.outlined:
+    if seen.outlined and abs(margin) > 1:
+        lasts *= np.interp(-seen.drift, [-DRIFTED, -STEADY], LONGER)
+    elif margin > 1:
         lasts *= np.interp(seen.trace.likeness_in(picture), ALIKE, LONGER)
     earned = min(MOST_EARNED, PER_DESCRIPTION * seen.descriptions)
-    return not seen.changed or picture.time - seen.time < max(lasts, earned)
+    return not seen.drift or picture.time - seen.time < max(lasts, earned)
 
 
-def at(before: Observation, moved: Trace, picture: Picture) -> Observation:
-    across, down = (round(step / picture.scale) for step in moved.step)
-    box = before.box.shifted(across, down).within(picture.box)
-    return replace(before, box=box if box.area else before.box, trace=moved, changed=True)
+def shifted(box: Box, step: Step, picture: Picture) -> Box:
+    moved = box.shifted(*(round(pixels / picture.scale) for pixels in step)).within(picture.box)
+    return moved if moved.area else box
 
 
 def _odds(score: float) -> float:

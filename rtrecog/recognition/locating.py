@@ -4,11 +4,10 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from rtrecog.boxes import Box
 from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
+from rtrecog.outlining.masks import filled
 from rtrecog.outlining.outlines import Outline
 from rtrecog.recognition.carrying import Guess, carry
 from rtrecog.recognition.merging import distinct, is_overruled
@@ -109,12 +108,12 @@ class Locator:
     def _outlined(self, model: Model, picture: Picture, guesses: list[Guess]) -> Iterator[Observation]:
         """The things that stand free. With someone in view, a new outline may be a bit of them."""
         separator = Separator(model, picture, self.foreground, self.settings.strictness)
-        stirred = any(map(self._is_on_the_move, guesses))
+        movers = [guess.seen.trace.outline for guess in guesses if self._is_on_the_move(guess)]
         for outline in self.foreground.things[:MOST_THINGS]:
             known = [g for g in guesses if g.fit > LEAST_FIT and outline.holds(g.seen.trace.outline) > 0.6]
             if self.searching and not any(g.seen.certain for g in known) and self._is_intruders(outline):
                 continue
-            if stirred and self._wakes.may_include(outline, known, self.settings.strictness):
+            if movers and self._wakes.may_include(outline, known, movers, self.settings.strictness):
                 continue
             trusted = not self.searching or any(g.seen.certain or g.followed for g in known)
             for seen in separator.things_in(outline, known):
@@ -172,7 +171,7 @@ class Locator:
         background = None if self.settings.locate == "search" else self._background
         taken = [*(o.box for o in seen if self._named(o) or o.certain or not o.outlined), *self._ignored]
         if not self.searcher.tips:
-            place = self.foreground.mask.copy() if background else np.full_like(picture.grey, 255)
+            place = self.foreground.mask.copy() if background else filled(picture.small, picture.small_whole)
             for before in lost:
                 place[picture.small_box(before.box).slices] = 255
             # What stands on the bench does not explain a hand that is reaching in.

@@ -33,7 +33,7 @@ IN_PLACE = 0.75  # overlap of an object's square with the one that was surveyed,
 OUTLINED, FOLLOWED = 0.8, 1.2
 CLEAR_LEAD, AMPLE = 2.9, 0.27  # times the least lead, and the picture's side
 FAINT, FAINT_IN_VIDEO = 0.5, 1.4  # times the least lead: below these, describing a place is in vain
-OPEN = (.03, .8)
+HOPELESS, CLEAR = 0.03, 0.8  # scores that a look from the right distance would not overturn
 SURE = 0.9
 UNCHANGED = 0.7  # of a patch's height
 LOOSE = 0.7  # the share of an outline's box that the object's own cells should span
@@ -66,8 +66,8 @@ class Observation:
     fits_shape: bool = True
     certain: bool = False
     """It is, or was, seen to stand free before the empty scene."""
-    changed: bool = False
-    """It has moved or turned since it was described."""
+    drift: float = 0
+    """How far it has moved or turned since it was described: the correlation that each look has lost, summed."""
     outdated: bool = False
     """It was judged by another model."""
 
@@ -113,7 +113,8 @@ def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Obs
     if seen.fits_shape and seen.score > SURE:
         return seen
     # An outline also takes in whatever has moved with the object: a string, a shadow, a hand.
-    evidence = model.finder.evidence(survey.cells, model.indices[seen.best], survey.cells.border)
+    cells = survey.cells()
+    evidence = model.finder.evidence(cells, model.indices[seen.best], cells.border)
     own = box_of(as_mask(cv2.resize(evidence, (SIDE, SIDE)) > EDGE * evidence.max()) & crop.mask)
     square = square_around(box)
     own = own.scaled(square.width / SIDE).shifted(square.x, square.y).within(box)
@@ -131,7 +132,7 @@ def observe_near(
     """Whatever near `box` has cells like that object's, and unlike the `surroundings`."""
     square = square_around(box)
     survey = model.describer.survey(image := cut(picture.image, square, (SIDE, SIDE)))
-    evidence = model.finder.evidence(survey.cells, index, surroundings)
+    evidence = model.finder.evidence(survey.cells(), index, surroundings)
     lead = (peak := evidence.max()) / model.calibration.least_lead
     if lead < (FAINT if picture.still else FAINT_IN_VIDEO):
         return None
@@ -142,18 +143,14 @@ def observe_near(
     found = box_of(mask).scaled(square.width / len(mask)).shifted(square.x, square.y).within(picture.box)
     if not found.area:
         return None
-    if square_around(found).overlap(square) > IN_PLACE and not picture.still:
-        crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
-    else:
-        crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
-        share = 1 if picture.still else _share_in_video(lead, found, picture)
-        first = _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
-        if not OPEN[0] < first.strength < OPEN[1]:
-            return first
-        crop = crop_at(picture.image, found, trimmed(mask))
-        survey = model.describer.survey(crop.image)
     share = 1 if picture.still else _share_in_video(lead, found, picture)
-    return _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
+    crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
+    seen = _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
+    in_place = square_around(found).overlap(square) > IN_PLACE
+    if seen.strength < HOPELESS or (not picture.still and (in_place or seen.strength > CLEAR)):
+        return seen
+    crop = crop_at(picture.image, found, trimmed(mask))
+    return _observation(model, picture, found, crop, model.describer.describe(crop), False, share)
 
 
 def observe_lead(

@@ -2,7 +2,6 @@
 
 from functools import cached_property
 
-import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Image, Mask
@@ -24,16 +23,17 @@ class Picture:
         self.box = Box.of(image)
         self.scale = (SMALL_PIXELS / self.box.area) ** 0.5
         """Of the small copy."""
+        self.small_whole = Box(0, 0, *(max(8, round(side * self.scale)) for side in self.box[2:]))
 
     @cached_property
     def small(self) -> Image:
-        width, height = (max(8, round(side * self.scale)) for side in self.box[2:])
-        return shrunk(self.image, (width, height))
+        return shrunk(self.image, self.small_whole[2:])
 
-    @cached_property
-    def grey(self) -> Image:
-        """Small too."""
-        return cv2.cvtColor(self.small, cv2.COLOR_BGR2GRAY)
+    def small_part(self, area: Box) -> Image:
+        """Between two looks, nothing else of the frame is read."""
+        if "small" in vars(self):
+            return self.small[area.slices]
+        return shrunk(self.image[self.full_box(area).slices], area[2:])
 
     @cached_property
     def light(self) -> Floats:
@@ -42,7 +42,7 @@ class Picture:
         return np.asarray(np.sort(colours, axis=0, kind="stable")[len(colours) // 2], np.float32)
 
     def small_box(self, box: Box) -> Box:
-        return box.scaled(self.scale).within(Box.of(self.small))
+        return box.scaled(self.scale).within(self.small_whole)
 
     def full_box(self, small: Box) -> Box:
         return small.scaled(1 / self.scale).within(self.box)

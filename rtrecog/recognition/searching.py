@@ -20,12 +20,13 @@ from rtrecog.outlining.background import Background
 from rtrecog.outlining.foreground import SMALL
 from rtrecog.outlining.masks import box_of, share
 from rtrecog.recognition.novelty import Searched
-from rtrecog.recognition.observing import Observation, observe_lead
+from rtrecog.recognition.observing import SURE, Observation, observe_lead
 from rtrecog.recognition.picture import Picture
 
 CLOSE_SIDE = 544  # at which an object a tenth of the picture's height has three cells
 SWEEP = (USUAL_SIDE, CLOSE_SIDE)
 # A search is due when the share of the picture that is news, times the seconds since the last, reaches this.
+NEWS_SIDE = 352
 WORTH = 0.008
 MUCH_NEWS, LONG_AGO = 0.05, 4.0  # beyond which neither counts for more
 LEISURELY = 4  # times the worth, where no search is urgent
@@ -64,14 +65,14 @@ class Searcher:
         self.tips.clear()
 
     def search(self, model: Model, picture: Picture, place: Mask, taken: Sequence[Box], urgent: bool) -> None:
-        """Take tips from what is new in that small `place` and not `taken`, if there is enough of it."""
+        """Take tips from what is new in that small `place`, which is overwritten, and not `taken`."""
         swept = bool(self._sweeps)
         if not swept and picture.time - self._searched.time < REST:
             return
-        free = np.full_like(place, 255) if swept else place.copy()
+        free = np.full_like(place, 255) if swept else place
         for box in taken:
             free[picture.small_box(box.grown(1.2)).slices] = 0
-        side, news = (self._sweeps.pop(0), free) if swept else (USUAL_SIDE, self._news(picture, free, urgent))
+        side, news = (self._sweeps.pop(0), free) if swept else (NEWS_SIDE, self._news(picture, free, urgent))
         if not (core := box_of(news)).area:
             return
         self._searched.add(picture)
@@ -108,7 +109,7 @@ class Searcher:
         if any(tip.place.overlap(box) > 0.5 for box in (*taken, *tried)):
             return None
         seen = observe_lead(model, picture, tip.place, tip.owner, self.surroundings)
-        if seen and background and not tip.swept and seen.best not in lost:
+        if seen and background and not tip.swept and seen.best not in lost and seen.score < SURE:
             seen = None if background.has(picture.small, picture.small_box(seen.box)) else seen
         if not seen or seen.score < HOPELESS:
             self._dismissed[tip] = now

@@ -1,6 +1,6 @@
 """The things within one outline: mostly a single one, but several where they touch or stand close."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from statistics import fmean
@@ -38,13 +38,19 @@ class Separator:
         """`known` are the earlier things that lie in it."""
         # What a search has found may be a part of a thing, so it has no say in how the whole is divided.
         outlined = [guess for guess in known if guess.seen.outlined]
-        seen = self._divided(whole, outlined) or [self._described(whole)]
+        alone = len(known) == 1 and self._fills(known[0].seen, whole)
+        seen = (not alone and self._divided(whole, outlined)) or [self._described(whole)]
         for guess in (guess for guess in known if not guess.seen.outlined):
             shares = [one.trace.outline.holds(guess.seen.trace.outline) for one in seen]
             heir = shares.index(max(shares))
             if not any(seen[heir].trace.thing is other.seen.trace.thing for other in known):
                 seen[heir] = seen[heir].following(guess.seen)
         return seen
+
+    def _fills(self, found: Observation, whole: Outline) -> bool:
+        """Whether a search has named a thing that leaves no room in it for a neighbour."""
+        room = whole.area - found.trace.outline.area
+        return self._named(found) and not found.outlined and room < APPENDAGE * found.trace.outline.area
 
     def _divided(self, whole: Outline, known: Sequence[Guess]) -> list[Observation]:
         steady = [guess for guess in known if guess.followed or len(known) > 1]
@@ -76,7 +82,7 @@ class Separator:
             plainly_two = len(halves) > 1 and not self._named(whole) and self._is_gap_or_waist(cut)
             if not plainly_two and not _is_worth_trying(cut, whole, trims=len(halves) == 1):
                 continue
-            parts = [(half, self._described(half)) for half in halves]
+            parts = list(self._parts(halves, whole))
             if plainly_two:
                 best = parts
                 break
@@ -91,6 +97,13 @@ class Separator:
         if len(best) == 1:
             return [best[0][1]]
         return [one for half, part in best for one in self._cut_up(half, part, cuts - 1)] or [whole]
+
+    def _parts(self, halves: list[Outline], whole: Observation) -> Iterator[tuple[Outline, Observation]]:
+        """The larger first: if a whole has a name that this lacks, the name is not the smaller's either."""
+        for half in sorted(halves, key=lambda half: -half.area):
+            yield half, (part := self._described(half))
+            if self._named(whole) and not self._named(part):
+                return
 
     def _is_gap_or_waist(self, cut: Cut) -> bool:
         """Few single things are so narrow between two parts of about one size."""

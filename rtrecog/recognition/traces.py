@@ -20,6 +20,8 @@ LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no
 SWUNG = 3  # pixels of the small picture from one look to the next, which blur a thing
 REACH = 12  # pixels of the small picture that a thing may stray from its course between two looks
 
+Step = tuple[int, int]
+
 
 @dataclass(frozen=True, eq=False)
 class Trace:
@@ -30,7 +32,7 @@ class Trace:
     light: Floats
     colours: Floats
     """Of the thing when it was described, since the patch is renewed and may slide off it."""
-    step: tuple[int, int] = (0, 0)
+    step: Step = (0, 0)
     """How far it had come since the look before."""
     cut: bool = False
     """A part of it has left the picture."""
@@ -69,24 +71,35 @@ class Trace:
         return (
             self.patch.size > 0
             and np.abs(picture.light - self.light).max() > OTHER_LIGHT
-            and _correlation(picture.grey[self.outline.box.slices], self._grey) > SAME_PATTERN
+            and _correlation(_grey(picture.small_part(self.outline.box)), _grey(self.patch)) > SAME_PATTERN
         )
+
+    def step_to(self, picture: Picture) -> Step:
+        """A quick `moved_in`, which is no step at all if nothing fits."""
+        step, fit = self._left_in(picture.small_whole)._best_step(picture)
+        return step if fit > LEAST_FIT else (0, 0)
 
     def moved_in(self, picture: Picture) -> tuple["Trace", float]:
         """Where nearby its pixels fit best now, and their correlation there."""
-        left = self._left_in(whole := Box.of(picture.small))
-        own = left.outline.box
-        if min(own[2:]) < 3:
+        left = self._left_in(picture.small_whole)
+        step, grey_fit = left._best_step(picture)
+        if not grey_fit:
             return self, 0.0
-        area = own.joined(own.shifted(*self.step)).padded(SLACK if left.cut else REACH).within(whole)
-        *_, (x, y) = cv2.minMaxLoc(
-            cv2.matchTemplate(picture.grey[area.slices], left._grey, cv2.TM_CCOEFF_NORMED)
-        )
-        outline = left.outline._replace(box=own._replace(x=area.x + x, y=area.y + y))
-        moved = replace(left, outline=outline, step=(outline.box.x - own.x, outline.box.y - own.y))
+        outline = left.outline._replace(box=left.outline.box.shifted(*step))
+        moved = replace(left, outline=outline, step=step)
         fit = _correlation(picture.small[outline.box.slices], left.patch)
         # Each new patch is off by a part of a pixel, and that adds up.
         return moved if fit > RIGID and any(moved.step) else moved.placed(picture, outline), fit
+
+    def _best_step(self, picture: Picture) -> tuple[Step, float]:
+        own = self.outline.box
+        if min(own[2:]) < 3:
+            return (0, 0), 0.0
+        area = own.joined(own.shifted(*self.step)).padded(SLACK if self.cut else REACH)
+        area = area.within(picture.small_whole)
+        fits = cv2.matchTemplate(_grey(picture.small_part(area)), _grey(self.patch), cv2.TM_CCOEFF_NORMED)
+        _, fit, _, (x, y) = cv2.minMaxLoc(fits)
+        return (area.x + x - own.x, area.y + y - own.y), fit
 
     def _left_in(self, whole: Box) -> "Trace":
         """Without the part that its course is taking over the picture's edge."""
@@ -97,9 +110,9 @@ class Trace:
         part = left.shifted(-own.x, -own.y).slices
         return replace(self, outline=Outline(left, self.outline.mask[part]), patch=self.patch[part], cut=True)
 
-    @property
-    def _grey(self) -> Image:
-        return cv2.cvtColor(self.patch, cv2.COLOR_BGR2GRAY)
+
+def _grey(image: Image) -> Image:
+    return cv2.cvtColor(image, cv2.COLOR_BGR2GRAY)
 
 
 def _colours(picture: Picture, outline: Outline) -> Floats:

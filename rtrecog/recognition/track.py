@@ -5,11 +5,10 @@ from collections import deque
 from rtrecog.boxes import Box
 from rtrecog.features.crops import Crop
 from rtrecog.model.model import Model
-from rtrecog.recognition.carrying import at
+from rtrecog.recognition.carrying import shifted
 from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.steadiness import Decision, Place, holding_score
-from rtrecog.recognition.traces import LEAST_FIT
 from rtrecog.results import Verdict
 from rtrecog.settings.recognition import RecognitionSettings
 
@@ -116,11 +115,10 @@ class Track:
 
     def place_in(self, picture: Picture) -> Box:
         """Where it is in a frame between two looks."""
+        latest = self.latest
         if self.moving and not self.missed:
-            moved, fit = self.latest.trace.moved_in(picture)
-            if fit > LEAST_FIT:
-                return at(self.latest, moved, picture).box
-        return self.latest.box
+            return shifted(latest.box, latest.trace.step_to(picture), picture)
+        return latest.box
 
     def continues_in(self, observation: Observation) -> bool:
         return observation.trace.thing is self.latest.trace.thing

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from rtrecog.outlining.outlines import Outline
 from rtrecog.recognition.carrying import Guess
-from rtrecog.recognition.separating import LIKE_OUTLINE
+from rtrecog.recognition.separating import APPENDAGE, LIKE_OUTLINE
 
 STEADY_LOOKS = 3
 
@@ -19,8 +19,13 @@ class Wakes:
     def remember(self, things: Sequence[Outline]) -> None:
         self._looks.append(things)
 
-    def may_include(self, outline: Outline, known: Sequence[Guess], strictness: float) -> bool:
-        """`known` are the earlier things that lie in it. Beside one with a name, it must hold for longer."""
+    def may_include(
+        self, outline: Outline, known: Sequence[Guess], movers: Sequence[Outline], strictness: float
+    ) -> bool:
+        """`known` are the earlier things that lie in it.
+
+        It must hold for longer if one of those has a name, or if it could hang from one of the `movers`.
+        """
         earlier = [guess.seen for guess in known]
         if earlier and max(seen.score for seen in earlier) < strictness:
             return False
@@ -28,5 +33,9 @@ class Wakes:
             seen.outlined and seen.trace.outline.box.overlap(outline.box) > LIKE_OUTLINE for seen in earlier
         ):
             return False
-        looks = list(self._looks)[0 if earlier else -1 :]
+        looks = list(self._looks)[0 if earlier or any(_hangs_from(outline, one) for one in movers) else -1 :]
         return not all(any(map(outline.resembles, things)) for things in looks)
+
+
+def _hangs_from(outline: Outline, mover: Outline) -> bool:
+    return outline.area < APPENDAGE * mover.area and mover.box.grown(3).overlap(outline.box) > 0

@@ -20,6 +20,8 @@ FORMATS = (
 """No playlist, with which one file could open others; and nothing that hunts for JPEGs, as in a PDF."""
 MAX_PIXELS = 178_000_000
 """The limit that Pillow puts on pictures."""
+THREADED_PIXELS = 500_000
+"""A smaller frame is decoded sooner than it is handed from thread to thread."""
 RETRIES = 600
 """Failed reads in a row, after which the rest is given up."""
 USUAL_RATE = 30.0
@@ -39,7 +41,8 @@ class Decoder:
             raise
         self._convert = Converter(float(self._stream.sample_aspect_ratio or 1))
         codec = self._stream.codec_context
-        codec.thread_type, codec.thread_count = "AUTO", threads
+        codec.thread_type = "AUTO"
+        codec.thread_count = 1 if codec.width * codec.height < THREADED_PIXELS else threads
         self.format = container.format.name.partition(",")[0]
         self._tick = float(self._stream.time_base or 0)
         # A raw stream has no clock, and its average rate is a made-up 25.
