@@ -46,12 +46,13 @@ def snapped(image: Image, height: Floats) -> Mask:
     """A small mask of the strongest patch, whose edges are moved to where the colours change."""
     small = at_area(image, SNAP_SIDE)
     height = cv2.resize(height, small.shape[1::-1], interpolation=cv2.INTER_CUBIC).clip(-1, 1)
-    codes = (small // (256 // SHADES)).astype(np.intp) @ [SHADES**2, SHADES, 1]
+    blue, green, red = (channel.astype(np.intp) for channel in cv2.split(small // (256 // SHADES)))
+    codes, above, below = (blue * SHADES + green) * SHADES + red, height.clip(0), (-height - 0.15).clip(0)
     mask = core = strongest_patch(height)
     for _ in range(2):
         distance = cv2.distanceTransform(~mask, cv2.DIST_L2, 3)
-        inside = _density(codes, (mask > 0) * height.clip(0))
-        outside = _density(codes, (mask == 0) * (0.1 + np.exp(-distance / 20)) * (-height - 0.15).clip(0))
+        inside = _density(codes, (mask > 0) * above)
+        outside = _density(codes, (mask == 0) * (0.1 + np.exp(-distance / 20)) * below)
         odds = np.log((inside + ANY_COLOUR) / (outside + UNSEEN)) - WIDENING
         belief = np.tanh((odds.clip(-COLOUR_SAY, COLOUR_SAY) + CELL_SAY * height) / 2)
         mask = _joined_to(core, as_mask(cv2.GaussianBlur(belief, (7, 7), 1) > 0))
@@ -68,7 +69,7 @@ def _density(codes: Integers, weights: Floats) -> Floats:
     counts = np.bincount(codes.ravel(), weights.ravel(), SHADES**3).astype(np.float32)
     cube = cv2.sepFilter2D(counts.reshape((SHADES,) * 3), -1, SHADE_BLUR, SHADE_BLUR)
     cube = cv2.filter2D(cube.reshape(-1, SHADES), -1, SHADE_BLUR[None])
-    return np.asarray(cube.ravel()[codes] / (cube.sum() + 1e-6))
+    return np.asarray(cube.take(codes) / (cube.sum() + 1e-6))
 
 
 def _joined_to(core: Mask, mask: Mask) -> Mask:

@@ -26,7 +26,6 @@ from rtrecog.recognition.picture import Picture
 CLOSE_SIDE = 544  # at which an object a tenth of the picture's height has three cells
 SWEEP = (USUAL_SIDE, CLOSE_SIDE)
 # A search is due when the share of the picture that is news, times the seconds since the last, reaches this.
-NEWS_SIDE = 352
 WORTH = 0.008
 MUCH_NEWS, LONG_AGO = 0.05, 4.0  # beyond which neither counts for more
 LEISURELY = 4  # times the worth, where no search is urgent
@@ -72,7 +71,7 @@ class Searcher:
         free = np.full_like(place, 255) if swept else place
         for box in taken:
             free[picture.small_box(box.grown(1.2)).slices] = 0
-        side, news = (self._sweeps.pop(0), free) if swept else (NEWS_SIDE, self._news(picture, free, urgent))
+        side, news = (self._sweeps.pop(0), free) if swept else (USUAL_SIDE, self._news(picture, free, urgent))
         if not (core := box_of(news)).area:
             return
         self._searched.add(picture)

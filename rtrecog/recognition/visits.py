@@ -29,10 +29,8 @@ class Visits:
 
     @property
     def settled(self) -> bool:
-        """Something is in view, and nothing is in doubt or moves fast."""
-        return bool(self.shown) and all(
-            track.settled or (track.missed and not track.shown) for track in self.tracks
-        )
+        """Nothing is in doubt or moves fast."""
+        return all(track.settled or (track.missed and not track.shown) for track in self.tracks)
 
     def id_of(self, track: Track) -> int:
         track.id = track.id or next(self._ids)
