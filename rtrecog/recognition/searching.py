@@ -32,7 +32,7 @@ LEISURELY = 4  # times the worth, where no search is urgent
 REST = 0.17  # seconds after any search
 LEADS, SWEEPING_LEADS = 2, 6
 # Times the least lead, by a patch's cells. A small thing shows little of itself until it is looked at.
-PATCH_CELLS, PROMISING = (4, 20), (0.7, 1.5)
+PATCH_CELLS, PROMISING = (4, 20), (0.5, 1.5)
 WEAKER = 0.5  # of the strongest lead, below which the next is not worth a look
 HOPELESS, DISMISSED_FOR = 0.08, 0.65  # a score, and the seconds for which such a place gets no second look
 LEAST_AT_HOME = 0.6  # video shows a thing in more poses than a photo that was taken with care

@@ -12,6 +12,7 @@ from rtrecog.outlining.outlines import SMALLEST_PART, Cut, Outline, cuts_through
 from rtrecog.recognition.carrying import Guess
 from rtrecog.recognition.observing import SURE, Observation, observe_outline
 from rtrecog.recognition.picture import Picture
+from rtrecog.recognition.traces import RIGID
 
 SAME_OUTLINE, LIKE_OUTLINE = 0.75, 0.6  # overlap
 CUTS = 3
@@ -38,7 +39,7 @@ class Separator:
         """`known` are the earlier things that lie in it."""
         # What a search has found may be a part of a thing, so it has no say in how the whole is divided.
         outlined = [guess for guess in known if guess.seen.outlined]
-        alone = len(known) == 1 and self._fills(known[0].seen, whole)
+        alone = len(known) == 1 and self._fills(known[0], whole)
         seen = (not alone and self._divided(whole, outlined)) or [self._described(whole)]
         for guess in (guess for guess in known if not guess.seen.outlined):
             shares = [one.trace.outline.holds(guess.seen.trace.outline) for one in seen]
@@ -47,10 +48,14 @@ class Separator:
                 seen[heir] = seen[heir].following(guess.seen)
         return seen
 
-    def _fills(self, found: Observation, whole: Outline) -> bool:
-        """Whether a search has named a thing that leaves no room in it for a neighbour."""
-        room = whole.area - found.trace.outline.area
-        return self._named(found) and not found.outlined and room < APPENDAGE * found.trace.outline.area
+    def _fills(self, guess: Guess, whole: Outline) -> bool:
+        """Whether a search has named a thing that leaves no room in it, and is being turned about.
+
+        Two things that slide along together can also be found as one, but they keep their look.
+        """
+        found, area = guess.seen, guess.seen.trace.outline.area
+        turned = guess.fit < RIGID and not found.outlined
+        return turned and self._named(found) and whole.area - area < APPENDAGE * area
 
     def _divided(self, whole: Outline, known: Sequence[Guess]) -> list[Observation]:
         steady = [guess for guess in known if guess.followed or len(known) > 1]
@@ -99,10 +104,10 @@ class Separator:
         return [one for half, part in best for one in self._cut_up(half, part, cuts - 1)] or [whole]
 
     def _parts(self, halves: list[Outline], whole: Observation) -> Iterator[tuple[Outline, Observation]]:
-        """The larger first: if a whole has a name that this lacks, the name is not the smaller's either."""
+        """The larger first. If that is only a piece of the object that the whole is, so is the other."""
         for half in sorted(halves, key=lambda half: -half.area):
             yield half, (part := self._described(half))
-            if self._named(whole) and not self._named(part):
+            if self._named(whole) and part.best == whole.best and HOPELESS < part.score < self.strictness:
                 return
 
     def _is_gap_or_waist(self, cut: Cut) -> bool:
