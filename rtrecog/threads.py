@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
+from operator import call
 from threading import Lock, current_thread
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import cv2
 from threadpoolctl import LibController, ThreadpoolController
@@ -24,12 +25,22 @@ def cores() -> int:
 
 def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` on a thread for each core, in order. An error or Ctrl-C cancels what has not begun."""
-    pool = ThreadPoolExecutor(cores(), WORKER)
+    items = list(items)
     with one_blas_thread():
+        if (workers := min(cores(), len(items))) <= 1:
+            yield from map(job, items)
+            return
+        pool = ThreadPoolExecutor(workers, WORKER)
         try:
             yield from pool.map(job, items)
         finally:
             pool.shutdown(cancel_futures=True)
+
+
+def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+    jobs: list[Callable[[], Any]] = [first, second]
+    one, other = in_parallel(call, jobs)
+    return one, other
 
 
 def in_background(job: Callable[[], R]) -> Future[R]:

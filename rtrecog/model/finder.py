@@ -19,6 +19,7 @@ SEARCHED_CELLS, FEWEST_SEARCHED, BACKGROUND_CELLS = 3072, 3, 768
 FEWEST_KEPT, MOST_KEPT = 24, 768  # of each object, for outlining it once it has been found
 DIMENSIONS = 96  # a third of a cell's, which find the same places
 PART_OF_AN_OBJECT = 0.8  # a scene's cell this like an object's shows that object, as on a shelf
+BACKGROUND = 0.8  # a cell this like the background is no object's peak
 EDGE = 0.3  # of a patch's peak
 
 
@@ -54,14 +55,14 @@ class Finder:
         if not self.cells.size:
             return
         cells = Cells(self._projected(cells.grid))
-        allowed = np.ones(cells.shape, bool) if free is None else cells.covered(free) >= 0.3
+        foreignness = self._foreignness(cells, cells.border)
+        allowed = (foreignness < BACKGROUND) & (free is None or cells.covered(free) >= 0.3)
         near = cv2.dilate(as_mask(allowed), np.ones((3, 3), np.uint8)) > 0
         likeness = np.zeros((len(self.cells), *cells.shape), np.float32)
         cosines = self._searched @ cells.grid[near].T
         likeness[:, near] = cosines.reshape(len(self._searched) // len(self.cells), len(self.cells), -1).max(
             axis=0
         )
-        foreignness = self._foreignness(cells, cells.border)
         rough = _blurred(likeness - foreignness)
         peaks = np.where(allowed, rough.max(axis=0), -np.inf)
         while peaks.max() > least:

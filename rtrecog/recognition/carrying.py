@@ -49,7 +49,11 @@ def _followed(before: Observation, picture: Picture) -> tuple[Observation, float
         return before, fit, False
     least = USUAL_FIT if moved.cut else np.interp(moved.likeness_in(picture), LIKENESS, FIT)
     box = shifted(before.box, moved.step, picture)
-    return replace(before, box=box, trace=moved, drift=before.drift + max(1 - fit, LEAST_DRIFT)), fit, fit > least
+    return (
+        replace(before, box=box, trace=moved, drift=before.drift + max(1 - fit, LEAST_DRIFT)),
+        fit,
+        fit > least,
+    )
 
 
 def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:

@@ -146,8 +146,8 @@ def observe_near(
     share = 1 if picture.still else _share_in_video(lead, found, picture)
     crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
     seen = _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
-    in_place = square_around(found).overlap(square) > IN_PLACE
-    if seen.strength < HOPELESS or (not picture.still and (in_place or seen.strength > CLEAR)):
+    in_place = square_around(found).overlap(square) > IN_PLACE and not picture.still
+    if in_place or not HOPELESS < seen.strength < CLEAR:
         return seen
     crop = crop_at(picture.image, found, trimmed(mask))
     return _observation(model, picture, found, crop, model.describer.describe(crop), False, share)

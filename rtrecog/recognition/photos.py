@@ -1,22 +1,23 @@
 """Finding the enrolled objects in a photo, which has no past and no empty scene to go by."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from heapq import merge
 from itertools import chain, islice
 
 import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.boxes import Box
-from rtrecog.features.cells import Cells
+from rtrecog.features.cells import STRIDE, Cells
 from rtrecog.features.crops import place_in, trimmed
+from rtrecog.features.describer import USUAL_SIDE
+from rtrecog.model.finder import Lead
 from rtrecog.model.model import Model
 from rtrecog.outlining.following import outline_of
 from rtrecog.outlining.masks import filled
 from rtrecog.outlining.photos import CLEAN, margin_for, standing_out, with_margin
 from rtrecog.recognition.observing import (
-    SURE,
+    CLEAR,
     Observation,
     observe_lead,
     observe_outline,
@@ -24,9 +25,13 @@ from rtrecog.recognition.observing import (
     same_thing,
 )
 from rtrecog.recognition.picture import Picture
-from rtrecog.recognition.searching import CLOSE_SIDE
+from rtrecog.threads import in_parallel, side_by_side
 from rtrecog.views import View
 
+DETAILED, CLOSE_SIDE = (
+    400,
+    480,
+)  # a photo larger than the first is searched at the second, for its small things
 MISSES = 3  # leads that come to nothing before the weaker ones are given up
 MOST_LEADS = 100
 PLAUSIBLE = 0.2
@@ -77,20 +82,31 @@ def _distinct(seen: list[Observation]) -> list[Observation]:
 
 
 def _candidates(model: Model, picture: Picture, hasty: bool) -> list[Observation]:
-    """A `hasty` search takes no second look at what is sure."""
-    patch = standing_out(overview := model.describer.cells(picture.image))
-    if patch.contrast > CLEAN and model.is_at_home(picture.image, overview.border):
+    """A `hasty` search takes no second look at what is clear."""
+    side = CLOSE_SIDE if picture.box.area > DETAILED**2 else USUAL_SIDE
+    cells = model.describer.cells(picture.image, side)
+    seen, leads = side_by_side(
+        lambda: _standing_out(model, picture, cells),
+        lambda: list(islice(model.finder.leads(cells, model.calibration.least_lead), MOST_LEADS)),
+    )
+    clear = [one for one in seen if hasty and one.score > CLEAR]
+    if clear and not _shows_more(cells, picture, clear[0].box):
+        return clear[:1]
+    return [*seen, *_followed_up(model, picture, leads, cells.border, clear)]
+
+
+def _standing_out(model: Model, picture: Picture, cells: Cells) -> list[Observation]:
+    """What is unlike the border; and the whole photo, unless that is set off cleanly."""
+    patch = standing_out(cells.at_most(USUAL_SIDE // STRIDE))
+    if patch.contrast > CLEAN and model.is_at_home(picture.image, cells.border):
         picture.home_share = model.matcher.share_at_home
     mask, seen = outline_of(picture.image, patch.height), []
     if mask.any():
         outline = observe_outline(model, picture, place_in(picture.image, mask), trimmed(mask))
         seen.append(replace(outline, outlined=patch.contrast > CLEAN))
-        if hasty and outline.score > SURE and not _shows_more(overview, picture, outline.box):
-            return seen
     if patch.contrast < CLEAN or not mask.any():
         seen.append(replace(observe_whole(model, picture), outlined=False))
-    closer = [model.describer.cells(picture.image, CLOSE_SIDE)] if picture.box.area > 400**2 else []
-    return _followed_up(model, picture, [overview, *closer], seen, hasty)
+    return seen
 
 
 def _shows_more(overview: Cells, picture: Picture, thing: Box) -> bool:
@@ -101,20 +117,17 @@ def _shows_more(overview: Cells, picture: Picture, thing: Box) -> bool:
 
 
 def _followed_up(
-    model: Model, picture: Picture, sights: list[Cells], seen: list[Observation], hasty: bool
-) -> list[Observation]:
-    leads = (model.finder.leads(cells, model.calibration.least_lead) for cells in sights)
-    tried: list[Box] = []
+    model: Model, picture: Picture, leads: list[Lead], surroundings: Floats, clear: list[Observation]
+) -> Iterator[Observation]:
+    tips: list[tuple[Box, int]] = []
+    for lead in leads:
+        box, name = place_in(picture.image, lead.mask), model.names[lead.owner]
+        taken = (*(place for place, _ in tips), *(one.box for one in clear if one.best == name))
+        if not any(box.overlap(other) > 0.6 for other in taken):
+            tips.append((box, lead.owner))
     misses = 0
-    for lead in merge(*leads, key=lambda lead: -lead.strength):
-        box = place_in(picture.image, lead.mask)
-        sure = [one.box for one in seen if hasty and one.score > SURE and one.best == model.names[lead.owner]]
-        if any(box.overlap(other) > 0.6 for other in (*tried, *sure)):
-            continue
-        tried.append(box)
-        if found := observe_lead(model, picture, box, lead.owner, sights[0].border):
-            seen = [*seen, found]
-        misses += not found or found.score < PLAUSIBLE
-        if misses == MISSES or len(tried) == MOST_LEADS:
-            break
-    return seen
+    for found in in_parallel(lambda tip: observe_lead(model, picture, *tip, surroundings), tips):
+        if found:
+            yield found
+        if (misses := misses + (not found or found.score < PLAUSIBLE)) == MISSES:
+            return
