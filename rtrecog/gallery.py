@@ -26,7 +26,7 @@ from rtrecog.views import Capture
 
 if TYPE_CHECKING:
     from rtrecog.enrollment.importing import Added, Importer
-    from rtrecog.model.cache import Ahead
+    from rtrecog.model.ahead import Ahead
 
 Place = str | PathLike[str] | None
 
@@ -161,13 +161,13 @@ class Gallery:
     def keep(self, name: str, capture: Capture, ahead: "Ahead | None" = None) -> "Added":
         """Add views that are outlined already, as those of a guided capture or a sighting are.
 
-        Training takes what `ahead` has described of just these views.
+        Training takes what `ahead` has already described of them.
         """
         from rtrecog.enrollment.importing import Added
         from rtrecog.model.cache import capture_samples
 
         with self.changing():
-            if (stored := self.folder.add(name, capture)) and ahead:
+            if (stored := self.folder.add(name, capture)) and ahead and self.trains:
                 capture_samples(stored, self.describer, self.settings.training, ahead)
         return Added([stored] if stored else [], lookalikes=self.lookalikes(clean_name(name)))
 

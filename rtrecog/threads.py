@@ -54,6 +54,8 @@ class _BlasLimit:
     """BLAS threads spin while they wait, so on small arrays they only take cores from other work.
 
     The limit is the whole process's: the first thread to enter sets it, and the last to leave lifts it.
+    Since 3.8, threadpoolctl obeys only one thread. So a station holds the limit for its whole run, and a
+    limit that could not be lifted is lifted the next time.
     """
 
     def __init__(self) -> None:
@@ -64,7 +66,7 @@ class _BlasLimit:
         # The controller's own `limit` takes a tenth of a millisecond, which is too long for each frame.
         with self._lock:
             if not self._holders:
-                self._before = [library.num_threads for library in _libraries()]
+                self._before = self._before or _blas_threads()
                 for library in _libraries():
                     library.set_num_threads(1)
             self._holders += 1
@@ -75,6 +77,7 @@ class _BlasLimit:
             if not self._holders:
                 for library, threads in zip(_libraries(), self._before, strict=True):
                     library.set_num_threads(threads)
+                self._before = [] if _blas_threads() == self._before else self._before
 
 
 def one_blas_thread() -> _BlasLimit:
@@ -82,6 +85,10 @@ def one_blas_thread() -> _BlasLimit:
 
 
 _LIMIT = _BlasLimit()
+
+
+def _blas_threads() -> list[int]:
+    return [library.num_threads for library in _libraries()]
 
 
 @cache

@@ -5,6 +5,8 @@ Feed a `Session` until its guidance is `done`, or the user has had enough, and t
 """
 
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 import cv2
 import numpy as np
@@ -96,6 +98,11 @@ class Session:
         elif self._before or self._has_settled(image, frame.time):
             self._learn(image, frame.time)
         return self._last
+
+    def sketches(self) -> dict[float, Callable[[], Capture]]:
+        """For each frame that is kept so far, by its time, a way for any thread to outline it on its own."""
+        subject = self._subject
+        return {shot.time: partial(subject.sketch, shot) for shot in subject.take.shots()} if subject else {}
 
     def finish(self) -> Capture:
         """The views so far, whether or not the capture is done."""

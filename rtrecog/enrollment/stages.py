@@ -9,10 +9,18 @@ import numpy as np
 from rtrecog.arrays import Image, Mask, spread
 from rtrecog.boxes import Box
 from rtrecog.enrollment import guidance
+from rtrecog.enrollment.choosing import Shot
 from rtrecog.enrollment.guidance import Stage, fault_in
 from rtrecog.enrollment.noticing import Noticer
 from rtrecog.enrollment.stepping import SteppedTake, Turn
-from rtrecog.enrollment.takes import BenchTake, FollowedTake, bench_capture, followed_capture, is_standing
+from rtrecog.enrollment.takes import (
+    BenchTake,
+    FollowedTake,
+    bench_capture,
+    followed_capture,
+    followed_sketch,
+    is_standing,
+)
 from rtrecog.features.describer import Describer
 from rtrecog.outlining.following import Follower, Seed
 from rtrecog.outlining.masks import fitted, resized_mask, rim, share, touches_edge
@@ -89,6 +97,9 @@ class Standing:
             warning = warning or guidance.NOT_MOVING
         return _turning(take, guidance.FULL_TURN, warning, mask, take.meter.progress)
 
+    def sketch(self, shot: Shot) -> Capture:
+        return bench_capture(self._scene, [shot], [None])
+
     def finish(self) -> Capture:
         return self.take.finish()
 
@@ -107,6 +118,7 @@ class Following:
                 views, settings.turntable.settle, turn, partial(followed_capture, describer)
             )
         self.mask: Mask | None = None
+        self._lead_in = lead_in
         self._turned = 0.0  # seconds
         self._status: tuple[float, Status] | None = None
 
@@ -115,6 +127,9 @@ class Following:
         if self._status is None or since >= LOOK_EVERY:
             self._status = time, self._look(image, time, min(since, 0.5))
         return self._status[1]
+
+    def sketch(self, shot: Shot) -> Capture:
+        return followed_sketch(shot, self._lead_in)
 
     def finish(self) -> Capture:
         take = self.take

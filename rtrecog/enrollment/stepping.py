@@ -57,6 +57,9 @@ class SteppedTake:
             self.thumbnails.append(thumbnail(image, place_in(image, mask)))
             self._moving, self._stopped = self._step() if self.coverage < 1 else Future(), None
 
+    def shots(self) -> list[Shot]:
+        return list(self._shots)
+
     def finish(self) -> Capture:
         angles = [round(index * self.degrees, 2) for index in range(len(self._shots))]
         return self._outline(self._shots, angles)

@@ -39,6 +39,7 @@ class BenchTake:
 
     def __init__(self, scene: Scene, capacity: int) -> None:
         self.keeper, self.meter = Keeper(capacity), TurnMeter()
+        self.shots = self.keeper.shots
         self._scene = scene
 
     def add(self, image: Image, time: float, mask: Mask) -> None:
@@ -47,7 +48,7 @@ class BenchTake:
         self.meter.see(image, place, time)
 
     def finish(self) -> Capture:
-        shots = self.keeper.shots()
+        shots = self.shots()
         return bench_capture(self._scene, shots, [self.meter.angle_at(shot.time) for shot in shots])
 
 
@@ -56,6 +57,7 @@ class FollowedTake:
 
     def __init__(self, describer: Describer, capacity: int, lead_in: Sequence[Image] = ()) -> None:
         self.keeper, self.meter = Keeper(capacity), TurnMeter()
+        self.shots = self.keeper.shots
         self.last_moved = -np.inf
         self._describer, self._lead_in = describer, lead_in
         self._places: list[Box] = []
@@ -77,7 +79,7 @@ class FollowedTake:
             self._last, self.last_moved = look, time
 
     def finish(self, angles: bool = True) -> Capture:
-        shots, measured = self.keeper.shots(), angles and self.stands
+        shots, measured = self.shots(), angles and self.stands
         turned = [self.meter.angle_at(shot.time) if measured else None for shot in shots]
         return followed_capture(self._describer, shots, turned, self._lead_in)
 
@@ -86,6 +88,11 @@ def bench_capture(scene: Scene, shots: Sequence[Shot], angles: Angles) -> Captur
     images = [shot.image for shot in shots]
     outlined = zip(images, scene.outline_all(images), angles, strict=True)
     return Capture([framed(*parts) for parts in outlined if parts[1].any()], scene.examples())
+
+
+def followed_sketch(shot: Shot, lead_in: Sequence[Image]) -> Capture:
+    scene = shot.image if shot.mask is None else without(shot.image, shot.mask)
+    return Capture([framed(shot.image, shot.mask)], [*spread(lead_in, 1), scene])
 
 
 def followed_capture(

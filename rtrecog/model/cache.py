@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -11,26 +10,18 @@ from platformdirs import user_cache_path
 
 from rtrecog.errors import UserError
 from rtrecog.features.describer import Describer
+from rtrecog.model.ahead import Ahead
 from rtrecog.model.samples import Samples, describe_strangers, describe_views
 from rtrecog.outlining.stored import with_outlines
 from rtrecog.progress import Progress, silently
 from rtrecog.settings.recognition import TrainingSettings
 from rtrecog.storage.archive import DAMAGE
 from rtrecog.storage.atomic import replacing
-from rtrecog.storage.captures import StoredCapture, as_stored
-from rtrecog.threads import in_background
+from rtrecog.storage.captures import StoredCapture
 from rtrecog.views import Capture
 
 VERSION = 6
 """Raise it with any change to the features, the variations or the made-up strangers."""
-
-
-class Ahead:
-    """Describes a capture on another thread, while its user still looks it over."""
-
-    def __init__(self, capture: Capture, describer: Describer, settings: TrainingSettings) -> None:
-        self.kind, self.settings = describer.kind, settings
-        self.samples = in_background(lambda: _described("", as_stored(capture), describer, settings))
 
 
 def samples_of(
@@ -56,24 +47,16 @@ def stranger_samples(describer: Describer) -> Samples:
 def capture_samples(
     stored: StoredCapture, describer: Describer, settings: TrainingSettings, ahead: Ahead | None = None
 ) -> Samples | None:
-    """`ahead` must be of the capture that was stored."""
-
     def describe() -> Samples | None:
-        if ahead and (ahead.kind, ahead.settings) == (describer.kind, settings):
-            return replace(ahead.samples.result(), name=stored.name)
-        views = stored.views()
-        return (
-            _described(stored.name, Capture(views, stored.scenes()), describer, settings) if views else None
-        )
+        if not (views := stored.views()):
+            return None
+        capture = with_outlines(Capture(views, stored.scenes()), describer)
+        known = ahead.known(describer) if ahead else None
+        return describe_views(stored.name, capture.views, describer, settings, capture.scenes, known)
 
     turns = "any-angle" if settings.any_angle else "upright"
     path = stored.folder / f".features-{describer.kind}-{turns}-{VERSION}.npz"
     return _cached(path, stored.name, stored.fingerprint, describe)
-
-
-def _described(name: str, capture: Capture, describer: Describer, settings: TrainingSettings) -> Samples:
-    capture = with_outlines(capture, describer)
-    return describe_views(name, capture.views, describer, settings, capture.scenes)
 
 
 def _cached(

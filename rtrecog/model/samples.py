@@ -1,7 +1,7 @@
 """The feature vectors and the cells that a model is trained from."""
 
 import zlib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import cycle, product
 
@@ -29,6 +29,9 @@ STRANGERS, EMPTY_PLACES = 200, 60
 GLIMPSE_SIDES = (64, 96, SIDE, 64, 128, 96, 288)  # a search meets objects at other sizes than a crop's
 FEWEST_GLIMPSES = 28
 OWN_CELLS, SCENE_CELLS = 192, 256
+
+Pose = tuple[int, int, int]
+"""A view at one turn, told by its pixels."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,18 +76,18 @@ def describe_views(
     describer: Describer,
     settings: TrainingSettings,
     scenes: Sequence[Image] = (),
+    known: Mapping[Pose, Floats] | None = None,
 ) -> Samples:
-    """The same pictures always give the same samples."""
-    crops, scenes = [crop_view(view) for view in views], spread(scenes, MOST_SCENES)
+    """The same pictures always give the same samples, but for poses that `describe_early` has made `known`."""
+    crops, scenes, turns = [crop_view(view) for view in views], spread(scenes, MOST_SCENES), _turns(settings)
     rng = np.random.default_rng(zlib.crc32(crops[0].image.tobytes()))
-    turns = np.linspace(0, 360, TURNS if settings.any_angle else 1, endpoint=False)
     poses = list(product(crops, turns))
     count = int(np.clip(ENOUGH_VARIATIONS // len(poses), VARIATIONS, MOST_VARIATIONS))
 
     def describe(job: tuple[tuple[Crop, float], Generator]) -> Floats:
         (crop, turn), chance = job
-        variations = (vary(crop, chance, scenes, turn) for _ in range(count))
-        return _described([turned(crop, turn), *variations], describer)
+        early = known.get(_pose(crop, turn)) if known and count == VARIATIONS else None
+        return _varied(crop, turn, count, scenes, chance, describer) if early is None else early
 
     def glimpse(job: tuple[tuple[Crop, float], int, Generator]) -> Floats:
         (crop, turn), side, chance = job
@@ -118,15 +121,44 @@ def describe_strangers(describer: Describer) -> Samples:
     return replace(made, scenes=places, scene_cells=_scene_cells(rooms[::3], describer))
 
 
-def _described(crops: list[Crop], describer: Describer) -> Floats:
-    """Every other one goes by its box alone, so that a rough mask does as well as a true one."""
+def describe_early(
+    view: View, describer: Describer, settings: TrainingSettings, scenes: Sequence[Image]
+) -> dict[Pose, Floats]:
+    """One view of a capture whose others are still to come."""
+    crop = crop_view(view)
+    poses = {_pose(crop, turn): turn for turn in _turns(settings)}
+    return {
+        pose: _varied(crop, turn, VARIATIONS, scenes, np.random.default_rng(pose), describer)
+        for pose, turn in poses.items()
+    }
+
+
+def _turns(settings: TrainingSettings) -> Floats:
+    return np.linspace(0, 360, TURNS if settings.any_angle else 1, endpoint=False)
+
+
+def _pose(crop: Crop, turn: float) -> Pose:
+    return zlib.crc32(crop.image.tobytes()), zlib.crc32(crop.mask.tobytes()), int(turn)
+
+
+def _varied(
+    crop: Crop, turn: float, count: int, scenes: Sequence[Image], rng: Generator, describer: Describer
+) -> Floats:
+    """The view, and then its variations.
+
+    Every other one goes by its box alone, so that a rough mask does as well as a true one.
+    """
+    crops = [turned(crop, turn), *(vary(crop, rng, scenes, turn) for _ in range(count))]
     places = (crop.box if index % 2 else crop.mask for index, crop in enumerate(crops))
     vectors = [describer.survey(crop.image).vector(place) for crop, place in zip(crops, places, strict=True)]
     return np.array(vectors, np.float16)
 
 
 def _empty_places(parts: Sequence[Image], describer: Describer, rng: Generator) -> Floats:
-    return np.array([describer.survey(part).vector(blob(rng)) for part in parts], np.float16)
+    places = [(part, blob(rng)) for part in parts]
+    return np.array(
+        list(in_parallel(lambda one: describer.survey(one[0]).vector(one[1]), places)), np.float16
+    )
 
 
 def _scene_cells(scenes: Sequence[Image], describer: Describer) -> Floats:

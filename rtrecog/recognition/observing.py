@@ -67,7 +67,7 @@ class Observation:
     certain: bool = False
     """It is, or was, seen to stand free before the empty scene."""
     drift: float = 0
-    """How far it has moved or turned since it was described: the correlation that each look has lost, summed."""
+    """How far it has changed since it was described: the sum of the correlation lost at each look."""
     outdated: bool = False
     """It was judged by another model."""
 

@@ -12,6 +12,7 @@ from rtrecog.enrollment.session import CLICK, Session
 from rtrecog.enrollment.stepping import Turn
 from rtrecog.errors import UserError
 from rtrecog.gallery import Gallery
+from rtrecog.model.ahead import Ahead
 from rtrecog.names import clean_name
 from rtrecog.outlining.masks import region
 from rtrecog.settings import Settings
@@ -32,12 +33,15 @@ class Lesson:
         self._roi = settings.recognition.roi
         gallery.check()
         self.session = Session(settings, gallery.describer, turn)
+        self.ahead = Ahead(gallery.describer, gallery.settings.training)
         self.guidance = Guidance("settling", "Starting.")
         self.ended = self.cancelled = False
 
     def feed(self, frame: Frame) -> None:
         self.guidance = self.session.feed(frame)
         self.ended |= self.guidance.done
+        if self.gallery.trains:
+            self.ahead.follow(self.session.sketches())
 
     def point(self, box: Box, whole: Box) -> None:
         """Start again, on the thing at that place in frames of that size."""
@@ -65,4 +69,4 @@ class Lesson:
         return draw_guidance(image, self.guidance, self.name, pen, mirrored, window.dragged)
 
     def keep(self) -> "Added":
-        return self.gallery.keep(self.name, self.session.finish())
+        return self.gallery.keep(self.name, self.session.finish(), self.ahead)

@@ -19,6 +19,7 @@ from rtrecog.sources.frame import Frame
 from rtrecog.sources.source import Source
 from rtrecog.station.model_file import Loaded, ModelFile
 from rtrecog.status import Status
+from rtrecog.threads import one_blas_thread
 
 log = logging.getLogger(__name__)
 
@@ -66,7 +67,7 @@ class Station:
             frames = progress(frames, "Recognising", self.source.length)
         watching = self._model_file.watched(self._use_soon) if self._model_file else nullcontext()
         try:
-            with watching:
+            with watching, one_blas_thread():
                 self._follow(frames)
         finally:
             self._ended = True

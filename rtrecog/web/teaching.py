@@ -10,7 +10,6 @@ from rtrecog.boxes import Box
 from rtrecog.drawing.sheets import masked_tile
 from rtrecog.enrollment.checking import CannotTell
 from rtrecog.errors import UserError
-from rtrecog.model.cache import Ahead
 from rtrecog.results import FrameResult
 from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
@@ -31,7 +30,6 @@ class Review:
     notes: list[str]
     views: dict[str, View] = field(default_factory=dict)
     scenes: list[Image] = field(default_factory=list)
-    ahead: Ahead | None = None
 
     @classmethod
     def of(cls, lesson: Lesson) -> "Review":
@@ -39,11 +37,9 @@ class Review:
             capture = lesson.session.finish()
         except CannotTell as error:
             return cls([str(CannotTell(error.cause, "Point at the object in the picture."))])
-        views, gallery = {_key_of(view.image): view for view in capture.views}, lesson.gallery
-        ahead = Ahead(
-            Capture(list(views.values()), capture.scenes), gallery.describer, gallery.settings.training
+        return cls(
+            lesson.session.findings, {_key_of(view.image): view for view in capture.views}, capture.scenes
         )
-        return cls(lesson.session.findings, views, capture.scenes, ahead)
 
     def capture(self, without: Collection[str]) -> Capture:
         if views := [view for key, view in self.views.items() if key not in without]:

@@ -83,7 +83,7 @@ def keep_enrollment(site: Here, request: Request, body: Keeping | None = None) -
 
     def keep() -> Json:
         try:
-            added = site.gallery.keep(name, capture, None if asked.without else review.ahead)
+            added = site.gallery.keep(name, capture, draft.lesson.ahead)
         except UserError:
             give_back()  # A full disk loses no views.
             raise
