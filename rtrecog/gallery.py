@@ -192,6 +192,12 @@ class Gallery:
             self._built = self._builder.rebuild(self._progress, replace)
             return self._built
 
+    def prepare(self) -> None:
+        """Do now what the training after the next change would have to, as far as it is known."""
+        with self._lock:
+            if self.trains:
+                self._builder.prepare()
+
     def catch_up(self) -> None:
         """Rebuild the model if it is behind the gallery."""
         with self._lock:

@@ -1,11 +1,10 @@
 """Keeping a model file in step with its gallery."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from rtrecog.errors import UserError
 from rtrecog.features.describer import Describer, load_describer
@@ -22,11 +21,19 @@ from rtrecog.storage.folder import GalleryFolder, is_gallery, state_of
 from rtrecog.storage.locations import locate
 from rtrecog.storage.objects import first_format_id
 
+if TYPE_CHECKING:
+    from rtrecog.model.learning import Learner, Thing
+    from rtrecog.model.samples import Samples
+
 log = logging.getLogger(__name__)
 
 SECTIONS = {"features", "matching", "training"}
 STRAYS_NAMED = 5
 SETTLED, DRIFT = 50, 0.1  # captures whose spaces also suit new objects, and the share that may then change
+PREPARED = 500  # captures: with more, a lesson that is cancelled would have to wait for its preparation
+
+Key = tuple[str, StoredCapture]
+"""With its fingerprint."""
 
 
 class Built(NamedTuple):
@@ -57,6 +64,8 @@ class Builder:
     def __init__(self, folder: GalleryFolder, path: Path, settings: Settings) -> None:
         self._folder, self._path, self._asked = folder, path, settings
         self._describer: Describer | None = None
+        self._learner: tuple[object, Learner] | None = None
+        """With what its spaces were fitted on."""
 
     @property
     def settings(self) -> Settings:
@@ -127,7 +136,7 @@ class Builder:
                 captures = self._folder.captures()
                 state, ids = state_of(captures), {o.name: o.id for o in self._folder.objects()}
                 fitted_on = self._still_fitted_on(captures) if quickly else []
-                model = self._fit(captures, progress, load_model(self._path) if fitted_on else None)
+                model = self._fit(captures, progress, fitted_on)
                 if state == state_of(self._folder.captures()):
                     break
             if model:
@@ -137,6 +146,12 @@ class Builder:
             else:
                 self._path.unlink(missing_ok=True)
             return model
+
+    def prepare(self) -> None:
+        """Learn what is there now, so that a quick rebuild has only a coming change left."""
+        captures = self._folder.captures()
+        if len(captures) <= PREPARED and (fitted_on := self._still_fitted_on(captures)):
+            self._learner_for(fitted_on).learn(*self._things(captures))
 
     @property
     def _is_own(self) -> bool:
@@ -155,20 +170,40 @@ class Builder:
         return built.settings == chosen | {"features": {"kind": chosen["features"]["kind"]}}
 
     def _fit(
-        self, captures: Sequence[StoredCapture], progress: Progress, earlier: Model | None
+        self, captures: Sequence[StoredCapture], progress: Progress, fitted_on: list[str]
     ) -> Model | None:
-        # Only now, to keep them out of the start-up of a station whose model is up to date.
-        from rtrecog.model.cache import capture_samples
-        from rtrecog.model.training import fit_model_from
+        from rtrecog.model.training import fit_model_from  # only now, to keep it out of start-up
 
-        objects = by_name(captures)
-        unwanted = objects.pop(NOT_THIS, [])
-        if not objects:
+        if all(capture.name == NOT_THIS for capture in captures):
             return None
-        settings, describer = self.settings, self.describer
-        load = partial(capture_samples, describer=describer, settings=settings.training)
-        model = fit_model_from(objects, unwanted, load, describer, settings, progress, earlier)
+        things, load = self._things(captures)
+        learner = self._learner_for(fitted_on) if fitted_on else None
+        settled = set(fitted_on)
+        new = [capture for capture in captures if settled and capture.fingerprint not in settled]
+        for capture in progress(new, "Describing"):  # on every core, where learning would give it one
+            load((capture.fingerprint, capture))
+        model = fit_model_from(things, load, self.describer, self.settings, progress, learner)
         return model if model.names else None
+
+    def _things(
+        self, captures: Sequence[StoredCapture]
+    ) -> "tuple[list[Thing[Key]], Callable[[Key], Samples | None]]":
+        from rtrecog.model.cache import capture_samples
+        from rtrecog.model.training import things_of
+
+        objects = {name: [(one.fingerprint, one) for one in own] for name, own in by_name(captures).items()}
+        unwanted, describer, settings = objects.pop(NOT_THIS, []), self.describer, self.settings.training
+        return things_of(objects, unwanted), lambda key: capture_samples(key[1], describer, settings)
+
+    def _learner_for(self, fitted_on: list[str]) -> "Learner":
+        """In the present model's spaces."""
+        from rtrecog.model.learning import Learner
+
+        basis = fitted_on, _chosen(self.settings)
+        if not self._learner or self._learner[0] != basis:
+            model = load_model(self._path)
+            self._learner = basis, Learner(self.describer, model.whitening, model.poses.space)
+        return self._learner[1]
 
     def _name_strays(self) -> None:
         if strays := self._folder.strays():

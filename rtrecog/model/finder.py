@@ -16,6 +16,7 @@ from rtrecog.subspace.kernels import spread_sample
 
 # The objects share a number of cells, so that a search costs about the same with any gallery.
 SEARCHED_CELLS, FEWEST_SEARCHED, BACKGROUND_CELLS = 3072, 3, 768
+SCENE_CELLS = 4 * BACKGROUND_CELLS  # that the background's are chosen from
 FEWEST_KEPT, MOST_KEPT = 24, 768  # of each object, for outlining it once it has been found
 DIMENSIONS = 96  # a third of a cell's, which find the same places
 PART_OF_AN_OBJECT = 0.8  # a scene's cell this like an object's shows that object, as on a shelf
@@ -102,7 +103,7 @@ def cells_kept(cells: Floats, objects: int) -> Floats:
 def fit_finder(objects: list[Floats], scenes: list[Floats], made_up: Floats) -> Finder:
     """From the cells kept of each object, each capture's scene cells, and those of made-up rooms."""
     some = spread_sample([made_up[:0], *objects], SEARCHED_CELLS).astype(np.float32)
-    seen = spread_sample(scenes, 4 * BACKGROUND_CELLS).astype(np.float32)
+    seen = spread_sample(scenes, SCENE_CELLS).astype(np.float32)
     # Each scene lacks its own object, but may hold the others.
     seen = seen[(seen @ some.T).max(axis=1, initial=0) < PART_OF_AN_OBJECT]
     background = np.concatenate([thinned(seen, BACKGROUND_CELLS - len(made_up)), made_up], dtype=np.float32)

@@ -65,6 +65,10 @@ def fit_matcher(
     weights = [1] * len(objects) + [UNWANTED_WEIGHT] * len(unwanted) + [1] * len(rivals)
     classes = [*objects, *unwanted, *rivals]
     references = fit_references(classes, common_share=COMMON_SHARE, weights=weights, **options)
-    some = spread(range(len(objects)), USUAL_OBJECTS)
-    own = list(in_parallel(lambda index: references.energies(objects[index])[:, index].mean(), some))
+
+    def own_energy(index: int) -> float:
+        products = references.project(objects[index]) @ references.bases[index].T
+        return float(np.vecdot(products, products).mean())
+
+    own = list(in_parallel(own_energy, spread(range(len(objects)), USUAL_OBJECTS)))
     return Matcher(references, settings, max(float(np.median(own or [1])), 1e-6))

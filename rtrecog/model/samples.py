@@ -78,7 +78,7 @@ def describe_views(
     scenes: Sequence[Image] = (),
     known: Mapping[Pose, Floats] | None = None,
 ) -> Samples:
-    """The same pictures always give the same samples, but for poses that `describe_early` has made `known`."""
+    """The same pictures always give the same samples, but for those `known` from `describe_early`."""
     crops, scenes, turns = [crop_view(view) for view in views], spread(scenes, MOST_SCENES), _turns(settings)
     rng = np.random.default_rng(zlib.crc32(crops[0].image.tobytes()))
     poses = list(product(crops, turns))
@@ -156,9 +156,8 @@ def _varied(
 
 def _empty_places(parts: Sequence[Image], describer: Describer, rng: Generator) -> Floats:
     places = [(part, blob(rng)) for part in parts]
-    return np.array(
-        list(in_parallel(lambda one: describer.survey(one[0]).vector(one[1]), places)), np.float16
-    )
+    vectors = in_parallel(lambda place: describer.survey(place[0]).vector(place[1]), places)
+    return np.array(list(vectors), np.float16)
 
 
 def _scene_cells(scenes: Sequence[Image], describer: Describer) -> Floats:

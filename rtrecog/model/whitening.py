@@ -95,7 +95,7 @@ def fit_space(
 def _axes(offsets: Floats, noise: Floats, plan: Plan) -> Floats:
     from scipy.linalg import cholesky, solve_triangular
 
-    noise = noise.copy("F")  # the order in which it can be factored in place
+    noise = noise.copy().T  # it is symmetric, and in this order can be factored in place
     noise[np.diag_indices_from(noise)] += plan.regularisation * noise.diagonal().mean() + 1e-9
     lower = cholesky(noise, lower=True, overwrite_a=True, check_finite=False)
     whitened = solve_triangular(lower, offsets.T, lower=True, check_finite=False).T

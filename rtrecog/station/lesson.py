@@ -17,6 +17,7 @@ from rtrecog.names import clean_name
 from rtrecog.outlining.masks import region
 from rtrecog.settings import Settings
 from rtrecog.sources.frame import Frame
+from rtrecog.threads import in_background
 
 if TYPE_CHECKING:
     from rtrecog.enrollment.importing import Added
@@ -32,6 +33,7 @@ class Lesson:
         self.name, self.gallery = "" if name is None else clean_name(name), gallery
         self._roi = settings.recognition.roi
         gallery.check()
+        in_background(gallery.prepare)
         self.session = Session(settings, gallery.describer, turn)
         self.ahead = Ahead(gallery.describer, gallery.settings.training)
         self.guidance = Guidance("settling", "Starting.")
@@ -40,6 +42,10 @@ class Lesson:
     def feed(self, frame: Frame) -> None:
         self.guidance = self.session.feed(frame)
         self.ended |= self.guidance.done
+        self.work_ahead()
+
+    def work_ahead(self) -> None:
+        """Call it with each frame, also while the views are being looked over."""
         if self.gallery.trains:
             self.ahead.follow(self.session.sketches())
 

@@ -37,9 +37,8 @@ class Review:
             capture = lesson.session.finish()
         except CannotTell as error:
             return cls([str(CannotTell(error.cause, "Point at the object in the picture."))])
-        return cls(
-            lesson.session.findings, {_key_of(view.image): view for view in capture.views}, capture.scenes
-        )
+        views = {_key_of(view.image): view for view in capture.views}
+        return cls(lesson.session.findings, views, capture.scenes)
 
     def capture(self, without: Collection[str]) -> Capture:
         if views := [view for key, view in self.views.items() if key not in without]:
@@ -120,6 +119,8 @@ class Teaching(Sink):
             self.draft.lesson.feed(frame)
             if self.draft.lesson.guidance.done:
                 self.review()
+        elif self.draft:
+            self.draft.lesson.work_ahead()
         self._stale_frame = False
 
     def review(self) -> None:

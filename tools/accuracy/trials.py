@@ -17,10 +17,11 @@ from rtrecog.features.describer import Describer
 from rtrecog.features.exposure import clipped_share
 from rtrecog.gallery import Gallery
 from rtrecog.model.cache import samples_of, stranger_samples
+from rtrecog.model.learning import MOST_SCENE_PARTS, views_in
 from rtrecog.model.matcher import fit_matcher
 from rtrecog.model.model import Model
 from rtrecog.model.samples import Samples
-from rtrecog.model.training import MOST_SCENE_PARTS, fit_model, negatives_for, views_in
+from rtrecog.model.training import fit_model, negatives_for
 from rtrecog.names import by_name
 from rtrecog.recognition.photos import look_over
 from rtrecog.settings import Settings
