@@ -50,12 +50,6 @@ class Cells:
         """(n, d): the outermost cells."""
         return np.concatenate([self.grid[0], self.grid[-1], self.grid[1:-1, 0], self.grid[1:-1, -1]])
 
-    def at_most(self, side: int) -> "Cells":
-        """On a coarser grid if it has more cells than a square of that side, but for rounding."""
-        scale = side / (self.shape[0] * self.shape[1]) ** 0.5
-        rows, columns = (round(length * scale) for length in self.shape)
-        return self if scale > 0.9 else Cells(unit(_on_grid(self.grid.transpose(2, 0, 1), (rows, columns))))
-
     def likeness(self, bank: Floats) -> Floats:
         """(rows, columns): each cell's best cosine with any of (n, d), or 0 if there is none."""
         if not len(bank):

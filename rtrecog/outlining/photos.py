@@ -25,6 +25,7 @@ COMPARED = 8  # other photos that each one is held against
 CLEAR, CLEAN = 0.2, 0.36
 SHARING_FIRST = 0.1  # the contrast by which standing out must beat being shared, the surer sign
 FRAGMENT, SHORTEST = 0.35, 0.55  # of the whole thing's area, and of its length
+CALM = 16  # grey levels from one sixteenth of a border to the next
 ENOUGH_PHOTOS = 8  # to tell its usual length
 
 
@@ -96,6 +97,12 @@ def margin_for(image: Image) -> int:
     fills = max(box.width / whole.width, box.height / whole.height) > 0.8
     plain, central = share(rim(thing)) < 0.4, share(thing[whole.grown(1 / 3).slices]) > 0.6
     return max(image.shape[:2]) // 6 if plain and fills and central and _is_even(rim(small)) else 0
+
+
+def is_calm(image: Image) -> bool:
+    """Whether its border is one surface, whatever its grain and however it is lit."""
+    colours = rim(cv2.resize(image, (16, 16), interpolation=cv2.INTER_AREA)).astype(int)
+    return bool(np.percentile(np.abs(np.diff(colours, axis=0)).max(axis=1), 90) < CALM)
 
 
 def with_margin(image: Image, margin: int) -> Image:

@@ -1,21 +1,21 @@
 """Finding the enrolled objects in a photo, which has no past and no empty scene to go by."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
+from heapq import merge
 from itertools import chain, islice
 
 import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.boxes import Box
-from rtrecog.features.cells import STRIDE, Cells
+from rtrecog.features.cells import Cells
 from rtrecog.features.crops import place_in, trimmed
-from rtrecog.features.describer import USUAL_SIDE
 from rtrecog.model.finder import Lead
 from rtrecog.model.model import Model
 from rtrecog.outlining.following import outline_of
-from rtrecog.outlining.masks import filled
-from rtrecog.outlining.photos import CLEAN, margin_for, standing_out, with_margin
+from rtrecog.outlining.photos import CLEAN, is_calm, margin_for, standing_out, with_margin
 from rtrecog.recognition.observing import (
     CLEAR,
     Observation,
@@ -25,19 +25,18 @@ from rtrecog.recognition.observing import (
     same_thing,
 )
 from rtrecog.recognition.picture import Picture
+from rtrecog.recognition.searching import CLOSE_SIDE
 from rtrecog.threads import in_parallel, side_by_side
 from rtrecog.views import View
 
-DETAILED, CLOSE_SIDE = (
-    400,
-    480,
-)  # a photo larger than the first is searched at the second, for its small things
+DETAILED = 400  # the side of a photo that has more to show than a usual search sees
+SEEN_WELL = 0.02  # share of the picture
 MISSES = 3  # leads that come to nothing before the weaker ones are given up
 MOST_LEADS = 100
-PLAUSIBLE = 0.2
+PLAUSIBLE, NAMED = 0.2, 0.5  # scores
 ABSENT = 0.25  # of the energy in a set's better pictures: below it, a picture lacks the thing
 AMPLE, SMALL_COUNTS = 0.25, 0.3  # of the largest candidate's area; the least share of a smaller one's energy
-SAME_BOX = 0.7  # overlap
+SAME_BOX, SAME_LEAD = 0.7, 0.6  # overlap
 BACKDROP = 0.45  # the cosine with the border that the cells of a bare surface keep
 
 
@@ -82,22 +81,37 @@ def _distinct(seen: list[Observation]) -> list[Observation]:
 
 
 def _candidates(model: Model, picture: Picture, hasty: bool) -> list[Observation]:
-    """A `hasty` search takes no second look at what is clear."""
-    side = CLOSE_SIDE if picture.box.area > DETAILED**2 else USUAL_SIDE
-    cells = model.describer.cells(picture.image, side)
-    seen, leads = side_by_side(
-        lambda: _standing_out(model, picture, cells),
-        lambda: list(islice(model.finder.leads(cells, model.calibration.least_lead), MOST_LEADS)),
-    )
-    clear = [one for one in seen if hasty and one.score > CLEAR]
-    if clear and not _shows_more(cells, picture, clear[0].box):
-        return clear[:1]
-    return [*seen, *_followed_up(model, picture, leads, cells.border, clear)]
+    """What stands out, and where the leads point. A `hasty` search takes no second look at what is clear.
+
+    Small things take a close search. On a calm backdrop they stand out, so that waits until one does.
+    """
+    detailed, enough = picture.box.area > DETAILED**2, CLEAR if hasty else 1
+    overview, closely = partial(_overview, model, picture), partial(_close_leads, model, picture)
+    if detailed and not is_calm(picture.small):
+        (cells, seen, leads), closer = side_by_side(overview, closely)
+        leads = list(merge(leads, closer, key=lambda lead: -lead.strength))
+        return _followed_up(model, picture, leads, cells, seen, enough)
+    cells, seen, leads = overview()
+    if seen[0].score > enough and not _shows_more(cells, picture, seen[:1]):
+        return seen[:1]
+    seen = _followed_up(model, picture, leads, cells, seen, enough)
+    if detailed and _shows_more(cells, picture, seen):
+        return _followed_up(model, picture, closely(), cells, seen, NAMED if hasty else 1)
+    return seen
+
+
+def _overview(model: Model, picture: Picture) -> tuple[Cells, list[Observation], list[Lead]]:
+    cells = model.describer.cells(picture.image)
+    return cells, *side_by_side(lambda: _standing_out(model, picture, cells), lambda: _leads(model, cells))
+
+
+def _close_leads(model: Model, picture: Picture) -> list[Lead]:
+    return _leads(model, model.describer.cells(picture.image, CLOSE_SIDE))
 
 
 def _standing_out(model: Model, picture: Picture, cells: Cells) -> list[Observation]:
     """What is unlike the border; and the whole photo, unless that is set off cleanly."""
-    patch = standing_out(cells.at_most(USUAL_SIDE // STRIDE))
+    patch = standing_out(cells)
     if patch.contrast > CLEAN and model.is_at_home(picture.image, cells.border):
         picture.home_share = model.matcher.share_at_home
     mask, seen = outline_of(picture.image, patch.height), []
@@ -109,25 +123,34 @@ def _standing_out(model: Model, picture: Picture, cells: Cells) -> list[Observat
     return seen
 
 
-def _shows_more(overview: Cells, picture: Picture, thing: Box) -> bool:
-    """Whether anything away from that thing is unlike the photo's border."""
-    near = thing.grown(1.1).padded(picture.box.width // overview.shape[1]).scaled(picture.scale)
-    elsewhere = overview.covered(filled(picture.small, near)) < 0.3
-    return bool(overview.likeness(overview.border)[elsewhere].min(initial=1) < BACKDROP)
+def _leads(model: Model, cells: Cells) -> list[Lead]:
+    return list(islice(model.finder.leads(cells, model.calibration.least_lead), MOST_LEADS))
+
+
+def _shows_more(cells: Cells, picture: Picture, seen: list[Observation]) -> bool:
+    """Whether anything is unlike the photo's border, away from what has a name or was seen well enough."""
+    looked_at = np.zeros(picture.small.shape[:2], np.uint8)
+    for one in seen:
+        if one.box != picture.box and (one.score > NAMED or one.box.area > SEEN_WELL * picture.box.area):
+            near = one.box.grown(1.1).padded(picture.box.width // cells.shape[1])
+            looked_at[picture.small_box(near).slices] = 255
+    return bool(cells.likeness(cells.border)[cells.covered(looked_at) < 0.3].min(initial=1) < BACKDROP)
 
 
 def _followed_up(
-    model: Model, picture: Picture, leads: list[Lead], surroundings: Floats, clear: list[Observation]
-) -> Iterator[Observation]:
+    model: Model, picture: Picture, leads: list[Lead], overview: Cells, seen: list[Observation], enough: float
+) -> list[Observation]:
+    """What was `seen`, and what the leads show. An object whose score is `enough` gets no second look."""
     tips: list[tuple[Box, int]] = []
     for lead in leads:
         box, name = place_in(picture.image, lead.mask), model.names[lead.owner]
-        taken = (*(place for place, _ in tips), *(one.box for one in clear if one.best == name))
-        if not any(box.overlap(other) > 0.6 for other in taken):
+        settled = (one.box for one in seen if one.best == name and one.score > enough)
+        if not any(box.overlap(other) > SAME_LEAD for other in (*settled, *(place for place, _ in tips))):
             tips.append((box, lead.owner))
     misses = 0
-    for found in in_parallel(lambda tip: observe_lead(model, picture, *tip, surroundings), tips):
-        if found:
-            yield found
-        if (misses := misses + (not found or found.score < PLAUSIBLE)) == MISSES:
-            return
+    for found in in_parallel(lambda tip: observe_lead(model, picture, *tip, overview.border), tips):
+        seen = [*seen, found] if found else seen
+        misses += not found or found.score < PLAUSIBLE
+        if misses == MISSES:
+            break
+    return seen
