@@ -199,19 +199,23 @@ def test_a_large_gallery_keeps_its_spaces_until_it_has_changed_enough(tmp_path, 
     assert not np.array_equal(axes(), second)
 
 
-def test_what_was_described_ahead_is_what_training_would_describe(gallery, tmp_path, monkeypatch):
-    capture = Capture(list(views_of("can", 4)), [Bench().frame()])
-    (usual := Gallery(tmp_path / "usual", CLASSIC)).keep("can", capture)
-    ahead = cache.Ahead(capture, gallery.describer, gallery.settings.training)
-    ahead.samples.result()
-    monkeypatch.setattr(cache, "describe_views", None)
-    gallery.keep("can", capture, ahead)
-    own, expected = (
-        cache.capture_samples(one.folder.find("can")[0], one.describer, one.settings.training)
-        for one in (gallery, usual)
+def test_a_prepared_gallery_learns_only_what_has_changed(tmp_path, monkeypatch):
+    monkeypatch.setattr(building, "SETTLED", 3)
+    monkeypatch.setattr(building, "DRIFT", 1)
+    teach(Gallery(tmp_path, CLASSIC), "mug", "can", "cube")
+    (gallery := Gallery(tmp_path)).prepare()
+    read, samples_of = set(), cache.capture_samples
+    monkeypatch.setattr(
+        cache, "capture_samples", lambda one, *rest: read.add(one.name) or samples_of(one, *rest)
     )
-    assert trained(gallery) == ["can", "mug"]
-    np.testing.assert_equal(vars(own), vars(expected))
+    teach(gallery, "carton")
+    assert read == {"carton"}
+    gallery.remove("can", capture=1, view=0)
+    assert read == {"carton", "can"}
+    recognizer = gallery.recognizer()
+    assert all(
+        recognizer.classify(views_of(name, 4, start=5)[1].image).best == name for name in gallery.names
+    )
 
 
 def test_photos_that_are_left_out_are_said_to_be(shared_data, tmp_path):

@@ -1,3 +1,5 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
@@ -16,6 +18,17 @@ def test_the_limit_holds_until_the_last_of_two_jobs_has_ended():
         next(training)
         with one_blas_thread():
             training.close()
+            assert 1 in blas_threads()
+        assert blas_threads() == before
+
+
+def test_a_limit_that_another_thread_was_last_to_leave_does_not_stay():
+    with threadpool_limits(2), ThreadPoolExecutor(1) as other:
+        before, limit = blas_threads(), one_blas_thread()
+        with limit:
+            other.submit(limit.__enter__).result()
+        other.submit(limit.__exit__).result()
+        with limit:
             assert 1 in blas_threads()
         assert blas_threads() == before
 

@@ -11,6 +11,7 @@ from rtrecog.boxes import Box
 from rtrecog.features.cells import Cells
 from rtrecog.features.crops import at_area
 from rtrecog.features.describer import Describer
+from rtrecog.features.exposure import levelled
 from rtrecog.outlining.following import outline_of, pointed_at
 from rtrecog.outlining.foreground import NOISE, difference
 from rtrecog.outlining.framing import framed, without
@@ -101,7 +102,7 @@ def margin_for(image: Image) -> int:
 
 def is_calm(image: Image) -> bool:
     """Whether its border is one surface, whatever its grain and however it is lit."""
-    colours = rim(cv2.resize(image, (16, 16), interpolation=cv2.INTER_AREA)).astype(int)
+    colours = rim(cv2.resize(levelled(image), (16, 16), interpolation=cv2.INTER_AREA)).astype(int)
     return bool(np.percentile(np.abs(np.diff(colours, axis=0)).max(axis=1), 90) < CALM)
 
 

@@ -17,7 +17,8 @@ LIKENESS, FIT = (0.5, 0.7, 0.82, 0.9), (1, USUAL_FIT, USUAL_FIT, 0.6)
 ODDS, SECONDS = (-3.5, -1.5, -0.01, 0, 2), (0.75, 0.15, 0, 0.25, 0.75)
 PER_DESCRIPTION, MOST_EARNED = 0.07, 0.45  # seconds: each further one tells less, however doubtful the thing
 ALIKE, LONGER = (0.94, 0.98), (1, 3)  # for a sure thing in a hand, while its colours show no new side
-STEADY, DRIFTED, LEAST_DRIFT = 0.25, 0.5, 0.01
+DRIFT = 0.25, 0.5  # the same for a thing that stands free: longer below the first, and not beyond the second
+LEAST_DRIFT = 0.01
 NARROW = 0.5  # log odds
 BETTER_LIGHT = 1.3
 
@@ -68,7 +69,7 @@ def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
         return not seen.drift
     lasts = float(np.interp(margin, ODDS, SECONDS))
     if seen.outlined and abs(margin) > 1:
-        lasts *= np.interp(-seen.drift, [-DRIFTED, -STEADY], LONGER)
+        lasts *= np.interp(seen.drift, DRIFT, LONGER[::-1])
     elif margin > 1:
         lasts *= np.interp(seen.trace.likeness_in(picture), ALIKE, LONGER)
     earned = min(MOST_EARNED, PER_DESCRIPTION * seen.descriptions)

@@ -30,7 +30,7 @@ from rtrecog.threads import in_parallel, side_by_side
 from rtrecog.views import View
 
 DETAILED = 400  # the side of a photo that has more to show than a usual search sees
-SEEN_WELL = 0.02  # share of the picture
+SEEN_WELL = 0.02, 0.25  # shares of the picture: less needs a close search, and more may hide another thing
 MISSES = 3  # leads that come to nothing before the weaker ones are given up
 MOST_LEADS = 100
 PLAUSIBLE, NAMED = 0.2, 0.5  # scores
@@ -131,7 +131,7 @@ def _shows_more(cells: Cells, picture: Picture, seen: list[Observation]) -> bool
     """Whether anything is unlike the photo's border, away from what has a name or was seen well enough."""
     looked_at = np.zeros(picture.small.shape[:2], np.uint8)
     for one in seen:
-        if one.box != picture.box and (one.score > NAMED or one.box.area > SEEN_WELL * picture.box.area):
+        if one.score > NAMED or SEEN_WELL[0] < one.box.area / picture.box.area < SEEN_WELL[1]:
             near = one.box.grown(1.1).padded(picture.box.width // cells.shape[1])
             looked_at[picture.small_box(near).slices] = 255
     return bool(cells.likeness(cells.border)[cells.covered(looked_at) < 0.3].min(initial=1) < BACKDROP)

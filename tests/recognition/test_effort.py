@@ -1,5 +1,8 @@
 """The network is spent only where it tells something new. Its passes are counted, and nothing is timed."""
 
+from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
+
 import cv2
 import numpy as np
 import pytest
@@ -26,10 +29,10 @@ def passes(model, monkeypatch):
     return made
 
 
-def waving(*names):
+def waving(*names, **pose):
     def picture(time):
         x = 0.45 + 0.02 * np.sin(6 * time)
-        held = showing(*(Pose(name, 31, x) for name in names))
+        held = showing(*(Pose(name, 31, x, **pose) for name in names))
         return cv2.line(held, (560, 520), (int(640 * x) + 50, 340), SKIN, 90)
 
     return picture
@@ -57,6 +60,13 @@ def test_a_named_object_in_a_hand_is_followed_without_the_network(model, passes)
     assert 1 <= passes.count("crop") <= 6
 
 
+def test_a_small_object_in_a_hand_is_found_from_a_usual_search(model, passes):
+    play(recognizer := Recognizer(model), (0.5, EMPTY), (1.5, waving()))
+    passes.clear()
+    assert labels(play(recognizer, (0.6, waving("cube", size=0.2)), start=2)[-1]) == ["cube"]
+    assert passes.count("search") == 1
+
+
 def test_at_a_cameras_rate_no_frame_gets_both_a_search_and_its_follow_up(model, passes):
     recognizer, each = Recognizer(model), []
     for number in range(30):
@@ -70,3 +80,17 @@ def test_a_photo_of_one_sure_object_takes_two_passes_and_a_small_second_one_is_s
     mug, recognizer = Pose("mug", 31, 0.35), Recognizer(model)
     assert labels(recognizer.detect(showing(mug))) == ["mug"] and len(passes) == 2
     assert labels(recognizer.detect(showing(mug, Pose("cube", 31, 0.8, 0.6, 0.13)))) == ["mug", "cube"]
+
+
+def test_named_things_on_a_calm_backdrop_need_no_close_search(model, passes):
+    photo = showing(Pose("mug", 31, 0.25, size=0.35), Pose("carton", 31, 0.72, size=0.35))
+    assert sorted(labels(Recognizer(model).detect(photo))) == ["carton", "mug"]
+    assert passes.count("search") == 1
+
+
+def test_two_threads_can_be_in_the_network_at_once(describer, monkeypatch):
+    both, run = Barrier(2, timeout=30), NetworkMaps.__call__
+    monkeypatch.setattr(NetworkMaps, "__call__", lambda *arguments: (both.wait(), run(*arguments))[1])
+    with ThreadPoolExecutor(2) as pool:
+        first, second = pool.map(describer.cells, [EMPTY, EMPTY])
+    assert np.array_equal(first.grid, second.grid)
