@@ -17,8 +17,7 @@ LIKENESS, FIT = (0.5, 0.7, 0.82, 0.9), (1, USUAL_FIT, USUAL_FIT, 0.6)
 ODDS, SECONDS = (-3.5, -1.5, -0.01, 0, 2), (0.75, 0.15, 0, 0.25, 0.75)
 PER_DESCRIPTION, MOST_EARNED = 0.07, 0.45  # seconds: each further one tells less, however doubtful the thing
 ALIKE, LONGER = (0.94, 0.98), (1, 3)  # for a sure thing in a hand, while its colours show no new side
-DRIFT = 0.25, 0.5  # the same for a thing that stands free: longer below the first, and not beyond the second
-LEAST_DRIFT = 0.01
+SAME = 0.9, 0.97  # the same for a thing that stands free, while its pattern shows no turn
 NARROW = 0.5  # log odds
 BETTER_LIGHT = 1.3
 
@@ -50,11 +49,7 @@ def _followed(before: Observation, picture: Picture) -> tuple[Observation, float
         return before, fit, False
     least = USUAL_FIT if moved.cut else np.interp(moved.likeness_in(picture), LIKENESS, FIT)
     box = shifted(before.box, moved.step, picture)
-    return (
-        replace(before, box=box, trace=moved, drift=before.drift + max(1 - fit, LEAST_DRIFT)),
-        fit,
-        fit > least,
-    )
+    return replace(before, box=box, trace=moved, changed=True), fit, fit > least
 
 
 def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
@@ -65,15 +60,16 @@ def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
     if seen.score < strictness and picture.light.sum() > BETTER_LIGHT * seen.light:
         return False
     margin = _odds(seen.score) - _odds(strictness)
+    if not seen.changed:
+        return True
     if 0 <= margin < NARROW and seen.descriptions == 1 and not seen.certain:  # it may have been luck
-        return not seen.drift
+        return False
     lasts = float(np.interp(margin, ODDS, SECONDS))
     if seen.outlined and abs(margin) > 1:
-        lasts *= np.interp(seen.drift, DRIFT, LONGER[::-1])
+        lasts *= np.interp(seen.trace.sameness_in(picture), SAME, LONGER)
     elif margin > 1:
         lasts *= np.interp(seen.trace.likeness_in(picture), ALIKE, LONGER)
-    earned = min(MOST_EARNED, PER_DESCRIPTION * seen.descriptions)
-    return not seen.drift or picture.time - seen.time < max(lasts, earned)
+    return picture.time - seen.time < max(lasts, min(MOST_EARNED, PER_DESCRIPTION * seen.descriptions))
 
 
 def shifted(box: Box, step: Step, picture: Picture) -> Box:

@@ -66,8 +66,8 @@ class Observation:
     fits_shape: bool = True
     certain: bool = False
     """It is, or was, seen to stand free before the empty scene."""
-    drift: float = 0
-    """How far it has changed since it was described: the sum of the correlation lost at each look."""
+    changed: bool = False
+    """It has moved or turned since it was described."""
     outdated: bool = False
     """It was judged by another model."""
 

@@ -132,7 +132,6 @@ def _promising(model: Model, cells: Cells, free: Mask) -> Iterator[Lead]:
     unit, least = model.calibration.least_lead, 0.0
     for lead in model.finder.leads(cells, PROMISING[0] * unit, free):
         least = max(least, WEAKER * lead.strength)
-        if lead.strength >= max(
-            least, unit * np.interp(cells.covered(lead.mask).sum(), PATCH_CELLS, PROMISING)
-        ):
+        needed = unit * np.interp(cells.covered(lead.mask).sum(), PATCH_CELLS, PROMISING)
+        if lead.strength >= max(least, needed):
             yield lead

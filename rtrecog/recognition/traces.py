@@ -30,8 +30,9 @@ class Trace:
     outline: Outline
     patch: Image
     light: Floats
+    first_patch: Image
     colours: Floats
-    """Of the thing when it was described, since the patch is renewed and may slide off it."""
+    """These two are of the thing when it was described, since the patch is renewed and may slide off it."""
     step: Step = (0, 0)
     """How far it had come since the look before."""
     cut: bool = False
@@ -44,8 +45,8 @@ class Trace:
         """`box` is in the whole picture, and `mask` covers just that, at any size."""
         place = picture.small_box(box)
         mask = cv2.resize(mask, place[2:], interpolation=cv2.INTER_NEAREST) if place.area else mask[:0, :0]
-        outline = Outline(place, mask)
-        return cls(outline, picture.small[place.slices], picture.light, _colours(picture, outline))
+        outline, patch = Outline(place, mask), picture.small[place.slices]
+        return cls(outline, patch, picture.light, patch, _colours(picture, outline))
 
     @property
     def swung(self) -> bool:
@@ -60,6 +61,11 @@ class Trace:
     def likeness_in(self, picture: Picture) -> float:
         """From 0 to 1: how far its place still has its colours."""
         return float(self.colours @ _colours(picture, self.outline))
+
+    def sameness_in(self, picture: Picture) -> float:
+        """The correlation of its place with what it showed when it was described."""
+        patch = picture.small[self.outline.box.slices]
+        return _correlation(patch, cv2.resize(self.first_patch, patch.shape[1::-1]))
 
     def holds_in(self, picture: Picture) -> bool:
         """Whether the place still looks the same."""

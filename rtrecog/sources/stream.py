@@ -70,6 +70,8 @@ def _feed(decoder: Decoder, timeout: float) -> Feed:
 def _connect(address: str, camera: CameraSettings) -> Decoder:
     name, options = without_secrets(address), OPTIONS | tls_options(camera)
     due = monotonic() + camera.timeout
+    # Every protocol gets the options of all, and PyAV would warn of the rest.
+    warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
     try:
         container = av.open(address, "r", container_options=options, timeout=camera.timeout, **ANY_TAGS)
     except av.FFmpegError as error:  # whose own text has the password in it

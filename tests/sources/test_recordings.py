@@ -240,6 +240,7 @@ def test_a_folder_is_read_in_natural_order_and_past_a_bad_picture(tmp_path, capl
     assert "frame3.png" in caplog.text
 
 
+@pytest.mark.filterwarnings("error:The demuxer")
 def test_a_file_on_a_web_server_is_a_recording(clip):
     folder = write_video(clip.with_name("web.mkv"), noise(40)).parent
     with web_server(files_in(folder)) as host:
