@@ -101,7 +101,7 @@ class Gallery:
         start: float | None = None,
         end: float | None = None,
         roi: tuple[int, int, int, int] | None = None,
-    ) -> "Added":
+    ) -> Added:
         """Teach a new object, or more views of a known one. Files that it has already are passed over.
 
         Args:
@@ -132,7 +132,7 @@ class Gallery:
         box: Sequence[int] | None = None,
         start: float | None = None,
         end: float | None = None,
-    ) -> "Added":
+    ) -> Added:
         """Keep pictures of something that must never be named. The arguments are those of `add`.
 
         Without a `box`, it is whatever in them would be named now. Undo it by `remove("(not this)")`.
@@ -147,7 +147,7 @@ class Gallery:
         )
         return self.keep(NOT_THIS, capture_mistakes(pictures, self.recognizer().model))
 
-    def add_tree(self, tree: str | PathLike[str]) -> dict[str, "Added"]:
+    def add_tree(self, tree: str | PathLike[str]) -> dict[str, Added]:
         """Teach an object from each folder in `tree`, which may be a zip.
 
         Of `train`, `val` and `test` folders, only the first is taken. Given again, it adds only what is new:
@@ -158,7 +158,7 @@ class Gallery:
         with self.changing():
             return import_tree(Path(tree), self.folder, self._importer(), self._progress)
 
-    def keep(self, name: str, capture: Capture, ahead: "Ahead | None" = None) -> "Added":
+    def keep(self, name: str, capture: Capture, ahead: Ahead | None = None) -> Added:
         """Add views that are outlined already, as those of a guided capture or a sighting are.
 
         Training takes what `ahead` has already described of them.
@@ -235,7 +235,7 @@ class Gallery:
                 self._depth -= 1
                 self.changes += 1
 
-    def _importer(self) -> "Importer":
+    def _importer(self) -> Importer:
         from rtrecog.enrollment.importing import Importer  # only now, to keep it out of a station's start-up
 
         return Importer(self.folder, self._asked.enrollment, self.describer)

@@ -5,7 +5,7 @@ import os
 import re
 import unicodedata
 from collections.abc import Iterable
-from typing import Protocol, TypeVar
+from typing import Protocol
 from urllib.parse import unquote
 
 from rtrecog.errors import UserError
@@ -26,9 +26,6 @@ SIDECARS = (".aae", ".xmp", ".thm", ".lrv")
 class Named(Protocol):
     @property
     def name(self) -> str: ...
-
-
-T = TypeVar("T", bound=Named)
 
 
 def is_wanted(file_name: str) -> bool:
@@ -72,7 +69,7 @@ def _escaped(name: str) -> str:
     return UNSAFE.sub(lambda found: f"%{ord(found[0]):02X}", name)
 
 
-def by_name(items: Iterable[T]) -> dict[str, list[T]]:
+def by_name[T: Named](items: Iterable[T]) -> dict[str, list[T]]:
     groups: dict[str, list[T]] = {}
     for item in items:
         groups.setdefault(item.name, []).append(item)

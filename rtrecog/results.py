@@ -123,7 +123,7 @@ class FrameResult:
     image: Image | None = field(default=None, compare=False, repr=False)
     """The picture itself, not a copy."""
 
-    def plot(self) -> "Photo":
+    def plot(self) -> Photo:
         """The picture with a box and a name on each object, as a PIL image: `show` it, or `save` it."""
         from PIL.Image import fromarray
 

@@ -5,7 +5,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from operator import call
 from threading import Lock, current_thread
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 from threadpoolctl import LibController, ThreadpoolController
@@ -14,16 +14,13 @@ MOST_WORKERS = 4  # beyond this, threads that run NumPy on small arrays only wai
 
 WORKER = "parallel"
 
-T = TypeVar("T")
-R = TypeVar("R")
-
 
 def cores() -> int:
     """How many this thread's work may spread over: one, if it already has its share of `in_parallel`."""
     return 1 if current_thread().name.startswith(WORKER) else min(cv2.getNumThreads(), MOST_WORKERS)
 
 
-def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_parallel[T, R](job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """`map` on a thread for each core, in order. An error or Ctrl-C cancels what has not begun."""
     items = list(items)
     with one_blas_thread():
@@ -37,13 +34,13 @@ def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             pool.shutdown(cancel_futures=True)
 
 
-def side_by_side(first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
+def side_by_side[T, R](first: Callable[[], T], second: Callable[[], R]) -> tuple[T, R]:
     jobs: list[Callable[[], Any]] = [first, second]
     one, other = in_parallel(call, jobs)
     return one, other
 
 
-def in_background(job: Callable[[], R]) -> Future[R]:
+def in_background[R](job: Callable[[], R]) -> Future[R]:
     worker = ThreadPoolExecutor(1, "background")
     future = worker.submit(job)
     worker.shutdown(wait=False)

@@ -37,7 +37,7 @@ def by_method(sets: Mapping[str, Sequence[Trial]]) -> str:
             rates = left_out_rates(
                 {title: Answers.of(trials, length, method) for title, trials in sets.items()}
             )
-            row.append(" / ".join(percent(np.mean(list(rates.values()), axis=0))))
+            row.append(" / ".join(percent(np.mean(list(rates.values()), axis=0).tolist())))
         rows.append(row)
     return markdown_table(["method", "one view: first / named / wrong", f"up to {WINDOW} views"], rows)
 

@@ -174,13 +174,13 @@ def object_subspace_rates(features: Floats, technique: Technique, count: int) ->
     """Percent right on the views that were not trained on, for each way of deciding (section 4.2)."""
     trained = np.isin(np.arange(features.shape[1]), evenly(count))
     subspaces = object_subspaces(features[:, trained], technique)
-    owners = np.indices(features.shape[:2])[0]
+    owners = np.arange(len(features))[:, None].repeat(features.shape[1], axis=1)
     residuals = np.array([[subspace.residuals(views) for subspace in subspaces] for views in features])
     rates = {"residual": (residuals.argmin(axis=1) == owners)[:, ~trained].mean()}
     points = {
         "all subspaces": np.array([np.hstack([s.project(views) for s in subspaces]) for views in features]),
         # This needs the answer to choose the subspace, so it is no recogniser; but it fits the paper's text.
-        "true object's subspace": np.array(same_width(map(as_printed, subspaces, features))),
+        "true object's subspace": np.array(same_width(map(as_printed, subspaces, features, strict=True))),
     }
     learnt = np.broadcast_to(trained, owners.shape)
     for reading, p in points.items():

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from typer import Argument, Exit, Option
 
@@ -28,8 +28,6 @@ from rtrecog.sources.pictures import is_picture
 from rtrecog.sources.sets import files_under
 from rtrecog.sources.signatures import PHOTOS
 from rtrecog.threads import in_parallel
-
-T = TypeVar("T")
 
 
 def classify(
@@ -89,7 +87,7 @@ def _recognizer(gallery: Path | None, model: Path | None, settings: Settings) ->
     return recognizer
 
 
-def _each(job: Callable[[Path], T], paths: Sequence[Path]) -> Iterator[tuple[Path, T]]:
+def _each[T](job: Callable[[Path], T], paths: Sequence[Path]) -> Iterator[tuple[Path, T]]:
     """One bad file among many must not cost the others their results, but it fails the command."""
 
     def attempt(path: Path) -> T | UserError:

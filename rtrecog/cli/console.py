@@ -3,9 +3,6 @@
 import json
 import sys
 from collections.abc import Iterable, Mapping
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
 def say(text: str) -> None:
@@ -25,7 +22,7 @@ def flush_error() -> OSError | None:
     return None
 
 
-def progress(items: Iterable[T], description: str, total: float | None = None) -> Iterable[T]:
+def progress[T](items: Iterable[T], description: str, total: float | None = None) -> Iterable[T]:
     """A bar on a terminal, which goes once the job is done; nothing in a log."""
     if not sys.stderr.isatty():
         return items

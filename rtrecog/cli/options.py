@@ -77,7 +77,7 @@ def with_receivers(settings: Settings, mqtt: str | None, webhook: str | None) ->
 def box_from(text: str | None) -> Box | None:
     try:
         box = None if text is None else Box(*map(int, text.split(",")))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         box = Box(0, 0, 0, 0)
     if box and min(box.width, box.height) <= 0:
         raise UserError(f"--box {text!r} is no box: give X,Y,W,H in whole pixels, such as 200,80,150,190.")

@@ -149,7 +149,11 @@ class _Run:
         load_model(self._places.model)  # A damaged one is named once, not by every worker.
         model, (start, end, _) = self._places.model.absolute(), self._playback
         jobs = [Job(spec, Path(spec).absolute(), model, self._settings, start, end) for spec in specs]
-        pool = dask_workers(dask) if dask else local_workers(min(len(jobs), workers or os.cpu_count() or 1))
+        pool = (
+            dask_workers(dask)
+            if dask
+            else local_workers(min(len(jobs), workers or os.process_cpu_count() or 1))
+        )
         origin, read = Origin(specs[0]), 0
         with pool as (executor, count), stopping_on_signals(self._stop) as signals, ExitStack() as held:
             sinks = self._open_sinks(held, origin)

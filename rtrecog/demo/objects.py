@@ -10,7 +10,7 @@ import numpy as np
 from rtrecog.arrays import Image
 from rtrecog.demo.mesh import TEXTURE_HEIGHT, TEXTURE_WIDTH, Mesh, Surface
 
-Colour = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 RED, ORANGE, YELLOW, GREEN = (48, 48, 214), (24, 132, 250), (50, 208, 252), (84, 160, 52)
 TEAL, BLUE, NAVY, PURPLE = (150, 140, 10), (205, 112, 30), (104, 52, 24), (150, 56, 118)
 CREAM, STEEL, INK, COFFEE = (226, 244, 250), (176, 170, 166), (36, 32, 30), (24, 44, 76)

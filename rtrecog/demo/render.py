@@ -127,7 +127,7 @@ def _backdrop(width: int, height: int, random: np.random.Generator) -> Image:
     wall = (1 - 0.12 * y + 0.005 * streaks(60, 80))[..., None] * (226, 220, 212)
     lamp = 1.02 - 0.3 * ((x - 0.42) ** 2 + (y - 0.5) ** 2)
     picture = np.where(y[..., None] > 0.34, wood, wall) * lamp[..., None]
-    return cv2.GaussianBlur(picture.clip(0, 255).astype(np.uint8), (3, 3), 0)
+    return np.asarray(cv2.GaussianBlur(picture.clip(0, 255).astype(np.uint8), (3, 3), 0))
 
 
 def _cast_shadow(picture: Image, mask: Mask) -> None:

@@ -12,7 +12,7 @@ from rtrecog.arrays import Image
 from rtrecog.boxes import Box
 from rtrecog.errors import UserError
 
-Colour = tuple[int, int, int]
+type Colour = tuple[int, int, int]
 """Blue, green, red."""
 
 BACKGROUND: Colour = (30, 24, 20)

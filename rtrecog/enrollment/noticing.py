@@ -61,7 +61,7 @@ class Noticer:
             return None
         self._guessed_at = time
         glances = [fitted(frame, GLANCE) for frame in self._recent]
-        if np.median(list(map(changed_share, glances, glances[2:]))) < RESTLESS:
+        if np.median(list(map(changed_share, glances, glances[2:], strict=False))) < RESTLESS:
             return None
         guessed = guess_object(list(self._recent), self._scene.describer)
         return guessed and guessed[1]

@@ -11,7 +11,7 @@ from rtrecog.features.crops import place_in
 from rtrecog.threads import in_background
 from rtrecog.views import Capture
 
-Turn = Callable[[float], None]
+type Turn = Callable[[float], None]
 """Turns the platter by so many degrees, and returns once it has stopped."""
 
 

@@ -28,7 +28,7 @@ MEANINGS = {
     "strangers_named": "In the test tree but not enrolled, and given a name.",
     "backgrounds_named": "A capture's background, given the name of that capture's object.",
 }
-Picture = Callable[[str], str]
+type Picture = Callable[[str], str]
 """From an object's name to the markup of its thumbnail."""
 
 

@@ -74,7 +74,7 @@ def object_results(evaluation: Evaluation) -> list[ObjectResult]:
     """The weakest first."""
     confusion = evaluation.outcomes[0].confusion
     columns = evaluation.names, confusion.sum(axis=1).tolist(), confusion.diagonal().tolist()
-    results = map(ObjectResult, *columns, evaluation.separation)
+    results = map(ObjectResult, *columns, evaluation.separation, strict=True)
     return sorted(
         results, key=lambda r: (r.right / r.sets if r.sets else 2, _finite(r.separation_ratio) or 0)
     )

@@ -21,13 +21,13 @@ class Cells:
     """(rows, columns, d), each of length 1, so that products are cosines."""
 
     @classmethod
-    def of(cls, maps: Sequence[Floats], shape: tuple[int, int]) -> "Cells":
+    def of(cls, maps: Sequence[Floats], shape: tuple[int, int]) -> Cells:
         """The maps, finest first, side by side on a grid of that shape."""
         finest, *deeper = (unit(_centred(_on_grid(cells, shape))) for cells in maps)
         return cls(unit(np.dstack([FINEST_SHARE * finest, *deeper])))
 
     @classmethod
-    def of_plain(cls, cells: Floats, shape: tuple[int, int]) -> "Cells":
+    def of_plain(cls, cells: Floats, shape: tuple[int, int]) -> Cells:
         """From one map that no network has made, whose places would all have high cosines with each other.
 
         Random waves (Rahimi and Recht, 2007) make a cosine fall with the distance between two places instead.

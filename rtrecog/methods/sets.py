@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -13,7 +13,7 @@ from sklearn.utils.validation import check_array, check_is_fitted, column_or_1d
 from rtrecog.arrays import Floats
 from rtrecog.subspace.bases import without_zeros
 
-Sets: TypeAlias = Iterable[ArrayLike]
+type Sets = Iterable[ArrayLike]
 """Each set is (views, features). The number of views may differ from set to set."""
 
 

@@ -12,7 +12,7 @@ from rtrecog.storage.captures import as_stored
 from rtrecog.threads import in_background
 from rtrecog.views import Capture
 
-Sketch = Callable[[], Capture]
+type Sketch = Callable[[], Capture]
 """Outlines one frame on its own."""
 
 

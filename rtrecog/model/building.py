@@ -32,7 +32,7 @@ STRAYS_NAMED = 5
 SETTLED, DRIFT = 50, 0.1  # captures whose spaces also suit new objects, and the share that may then change
 PREPARED = 500  # captures: with more, a lesson that is cancelled would have to wait for its preparation
 
-Key = tuple[str, StoredCapture]
+type Key = tuple[str, StoredCapture]
 """With its fingerprint."""
 
 
@@ -48,7 +48,7 @@ class Built(NamedTuple):
     """The fingerprints of the captures that its spaces were fitted on."""
 
     @classmethod
-    def of(cls, path: Path) -> "Built | None":
+    def of(cls, path: Path) -> Built | None:
         if not path.exists():
             return None
         version, manifest = read_manifest(path)
@@ -187,7 +187,7 @@ class Builder:
 
     def _things(
         self, captures: Sequence[StoredCapture]
-    ) -> "tuple[list[Thing[Key]], Callable[[Key], Samples | None]]":
+    ) -> tuple[list[Thing[Key]], Callable[[Key], Samples | None]]:
         from rtrecog.model.cache import capture_samples
         from rtrecog.model.training import things_of
 
@@ -195,7 +195,7 @@ class Builder:
         unwanted, describer, settings = objects.pop(NOT_THIS, []), self.describer, self.settings.training
         return things_of(objects, unwanted), lambda key: capture_samples(key[1], describer, settings)
 
-    def _learner_for(self, fitted_on: list[str]) -> "Learner":
+    def _learner_for(self, fitted_on: list[str]) -> Learner:
         """In the present model's spaces."""
         from rtrecog.model.learning import Learner
 

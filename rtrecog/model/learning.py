@@ -1,7 +1,7 @@
 """Reducing each thing's samples to the small part that a model needs."""
 
 from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +17,7 @@ from rtrecog.threads import in_parallel
 
 MOST_SCENE_PARTS = 240
 
-Key = TypeVar("Key", bound=Hashable)
-Thing = tuple[str, tuple[Key, ...]]
+type Thing[Key: Hashable] = tuple[str, tuple[Key, ...]]
 """A name, and what stands for each of its captures. A key changes whenever its capture does."""
 
 
@@ -43,7 +42,7 @@ class Learner:
         self._describer, self.space, self.pose_space = describer, space, pose_space
         self._learnt: dict[Hashable, Learnt | None] = {}
 
-    def learn(
+    def learn[Key: Hashable](
         self,
         things: Sequence[Thing[Key]],
         load: Callable[[Key], Samples | None],

@@ -30,7 +30,7 @@ GLIMPSE_SIDES = (64, 96, SIDE, 64, 128, 96, 288)  # a search meets objects at ot
 FEWEST_GLIMPSES = 28
 OWN_CELLS, SCENE_CELLS = 192, 256
 
-Pose = tuple[int, int, int]
+type Pose = tuple[int, int, int]
 """A view at one turn, told by its pixels."""
 
 
@@ -64,7 +64,7 @@ class Samples:
         """(n × turns, k, d), the upright ones first."""
         return self.varied.swapaxes(0, 1).reshape(-1, *self.varied.shape[2:])
 
-    def select(self, views: Integers) -> "Samples":
+    def select(self, views: Integers) -> Samples:
         return replace(
             self, varied=self.varied[views], angles=self.angles[views], elongations=self.elongations[views]
         )

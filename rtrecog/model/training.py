@@ -1,6 +1,6 @@
 """From samples to a model."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import numpy as np
 
@@ -9,7 +9,7 @@ from rtrecog.features.describer import Describer
 from rtrecog.model.cache import stranger_samples
 from rtrecog.model.calibration import Calibration, calibration_of
 from rtrecog.model.finder import fit_finder
-from rtrecog.model.learning import MOST_SCENE_PARTS, Key, Learner, Learnt, Thing, views_in
+from rtrecog.model.learning import MOST_SCENE_PARTS, Learner, Learnt, Thing, views_in
 from rtrecog.model.looks import Looks
 from rtrecog.model.matcher import fit_matcher
 from rtrecog.model.model import Model
@@ -35,14 +35,16 @@ def fit_model(
     return fit_model_from(things_of(by_name(samples), unwanted), lambda capture: capture, describer, settings)
 
 
-def things_of(objects: Mapping[str, Sequence[Key]], unwanted: Sequence[Key]) -> list[Thing[Key]]:
+def things_of[Key: Hashable](
+    objects: Mapping[str, Sequence[Key]], unwanted: Sequence[Key]
+) -> list[Thing[Key]]:
     return [
         *((name, tuple(keys)) for name, keys in objects.items()),
         *((NOT_THIS, (key,)) for key in unwanted),
     ]
 
 
-def fit_model_from(
+def fit_model_from[Key: Hashable](
     things: Sequence[Thing[Key]],
     load: Callable[[Key], Samples | None],
     describer: Describer,

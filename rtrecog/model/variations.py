@@ -20,7 +20,7 @@ def vary(crop: Crop, rng: Generator, scenes: Sequence[Image] = (), turn: float =
     if rng.random() < 0.9:
         behind = _shadowed(background(side, rng, scenes), mask, rng)
         held = rng.random() < 0.4
-        skin, grip = _skin(rng), rng.choice([1, -1], p=[0.75, 0.25])
+        skin, grip = _skin(rng), int(rng.choice([1, -1], p=[0.75, 0.25]))
         if held:
             _draw_limb(behind, rng, skin, grip, thickness=0.32, reach=1)
         image = paste(image, _feathered(mask), behind)
@@ -88,7 +88,7 @@ def surface(side: int, rng: Generator) -> Image:
 
 
 def _shadowed(behind: Image, mask: Mask, rng: Generator) -> Image:
-    cast = cv2.blur(np.roll(mask, rng.integers(-8, 9, 2), (0, 1)), (9, 9))
+    cast = cv2.blur(np.roll(mask, rng.integers(-8, 9, 2).tolist(), (0, 1)), (9, 9))
     light = cv2.convertScaleAbs(cast, alpha=-rng.uniform(0, 0.5), beta=255)
     return cv2.multiply(behind, cv2.merge([light] * 3), scale=1 / 255)
 

@@ -40,7 +40,7 @@ class Foreground:
     dark: bool = False
 
     @classmethod
-    def none(cls, image: Image, relearnt: bool = False, dark: bool = False) -> "Foreground":
+    def none(cls, image: Image, relearnt: bool = False, dark: bool = False) -> Foreground:
         blank = np.zeros(image.shape[:2], np.uint8)
         return cls(blank, blank, relearnt=relearnt, dark=dark)
 
@@ -158,7 +158,7 @@ class Background:
                 continue
             blank = np.zeros((box.height, box.width), np.uint8)
             outline = Outline(box, cv2.drawContours(blank, [contour], 0, 255, -1, offset=(-box.x, -box.y)))
-            at_edge = (self._edge[box.slices] & outline.mask).any()
+            at_edge = bool((self._edge[box.slices] & outline.mask).any())
             still = self._is_still(outline, time - SETTLING)
             kind = kind_of(image, self._scene, contour, reaching_in=at_edge and not still)
             if kind == "ghost" or (kind == "stir" and still):

@@ -26,7 +26,7 @@ class Outline(NamedTuple):
     """Of the box."""
 
     @classmethod
-    def of(cls, mask: Mask, place: Box) -> "Outline":
+    def of(cls, mask: Mask, place: Box) -> Outline:
         """What a mask of that place covers."""
         box = box_of(mask)
         return cls(box.shifted(place.x, place.y), mask[box.slices])
@@ -43,13 +43,13 @@ class Outline(NamedTuple):
             mask[shared.shifted(-place.x, -place.y).slices] = self.mask[own.slices]
         return mask
 
-    def holds(self, other: "Outline") -> float:
+    def holds(self, other: Outline) -> float:
         """The share of the other that lies in this one."""
         if not self.box.within(other.box).area:
             return 0.0
         return int(np.count_nonzero(self.within(other.box) & other.mask)) / max(1, other.area)
 
-    def resembles(self, other: "Outline") -> bool:
+    def resembles(self, other: Outline) -> bool:
         """Whether it could be the other, moved a little."""
         if not self.box.grown(3).covers(other.box):
             return False
@@ -58,7 +58,7 @@ class Outline(NamedTuple):
         differing = cv2.countNonZero(cv2.bitwise_xor(self.within(both), moved.within(both)))
         return differing < OTHER_SHAPE * sqrt(self.area)
 
-    def joined(self, other: "Outline") -> "Outline":
+    def joined(self, other: Outline) -> Outline:
         box = self.box.joined(other.box)
         return Outline(box, self.within(box) | other.within(box))
 
@@ -97,9 +97,9 @@ def cuts_through(whole: Outline) -> Iterator[Cut]:
     least, earlier = max(FEWEST_PIXELS, SMALLEST_PART * whole.area), list[list[Outline]]()
     for start, end, depth in sorted(lines, key=lambda line: np.hypot(*line[0] - line[1]) / line[2] ** 0.5):
         line = cv2.line(np.zeros_like(whole.mask), start.tolist(), end.tolist(), 255, 2) & whole.mask
-        if len(pieces := _pieces(whole.mask & ~line, least)) == 2:
+        if len(pieces := _pieces(whole.mask ^ line, least)) == 2:
             halves = _grown(pieces, whole)
-            if not any(all(map(Outline.resembles, halves, other)) for other in earlier):
+            if not any(all(map(Outline.resembles, halves, other, strict=True)) for other in earlier):
                 earlier.append(halves)
                 yield Cut(halves, Outline.of(line, whole.box), depth / max(1, np.hypot(*start - end)))
 
@@ -112,9 +112,9 @@ class _Notch(NamedTuple):
 
 def _notches(contour: Integers) -> Iterator[_Notch]:
     """The deepest point under each side of the convex hull."""
-    corners = np.sort(cv2.convexHull(contour, returnPoints=False).ravel())
+    corners = np.sort(cv2.convexHull(contour, returnPoints=False).ravel().astype(int))
     for start, end in zip(corners, [*corners[1:], corners[0] + len(contour)], strict=True):
-        points = contour.take(range(start, end + 1), axis=0, mode="wrap")
+        points = contour.take(np.arange(start, end + 1), axis=0, mode="wrap")
         across, down = points[-1] - points[0]
         if len(points) > 3 and (across or down):
             normal = np.array([down, -across]) / np.hypot(across, down)

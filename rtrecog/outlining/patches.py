@@ -38,7 +38,7 @@ def sharpest_patch(evidence: Floats) -> Patch:
 def strongest_patch(height: Floats) -> Mask:
     """Of the connected places above 0, the one that stands highest and widest; blank if there is none."""
     count, labels = cv2.connectedComponents(as_mask(height > 0))
-    weights = np.bincount(labels.ravel(), height.ravel() ** 2, count + 1)
+    weights = np.bincount(labels.astype(int).ravel(), height.ravel() ** 2, count + 1)
     return as_mask(labels == 1 + weights[1:].argmax())
 
 
@@ -74,6 +74,7 @@ def _density(codes: Integers, weights: Floats) -> Floats:
 
 def _joined_to(core: Mask, mask: Mask) -> Mask:
     """The pieces of the mask that hold some of the core."""
-    count, labels = cv2.connectedComponents(mask)
+    count, found = cv2.connectedComponents(mask)
+    labels = found.astype(int)
     kept = np.bincount(labels[core > 0], minlength=count) > 0.02 * np.count_nonzero(core)
-    return as_mask(kept[np.asarray(labels, int)] & (mask > 0))
+    return as_mask(kept[labels] & (mask > 0))

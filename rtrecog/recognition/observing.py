@@ -83,7 +83,7 @@ class Observation:
     def energy(self) -> float:
         return float(self.energies.max())
 
-    def at(self, picture: Picture, outline: Outline) -> "Observation":
+    def at(self, picture: Picture, outline: Outline) -> Observation:
         """With the outline that it has now. A box that was trimmed to the object stays so."""
         if outline.box.overlap(self.trace.outline.box) > 0.85:
             return self
@@ -91,7 +91,7 @@ class Observation:
         box = self.box if trimmed else picture.full_box(outline.box)
         return replace(self, box=box, trace=self.trace.placed(picture, outline))
 
-    def following(self, before: "Observation") -> "Observation":
+    def following(self, before: Observation) -> Observation:
         """As a later observation of that same thing."""
         trace = replace(self.trace, step=before.trace.step, thing=before.trace.thing)
         return replace(self, trace=trace, certain=before.certain, descriptions=before.descriptions + 1)

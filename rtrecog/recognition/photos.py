@@ -88,7 +88,8 @@ def _candidates(model: Model, picture: Picture, hasty: bool) -> list[Observation
     detailed, enough = picture.box.area > DETAILED**2, CLEAR if hasty else 1
     overview, closely = partial(_overview, model, picture), partial(_close_leads, model, picture)
     if detailed and not is_calm(picture.small):
-        (cells, seen, leads), closer = side_by_side(overview, closely)
+        first, closer = side_by_side(overview, closely)
+        cells, seen, leads = first
         leads = list(merge(leads, closer, key=lambda lead: -lead.strength))
         return _followed_up(model, picture, leads, cells, seen, enough)
     cells, seen, leads = overview()

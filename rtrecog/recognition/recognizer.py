@@ -61,7 +61,7 @@ class Recognizer:
         self._repeats = 0
 
     @classmethod
-    def load(cls, path: str | PathLike[str], settings: AnySettings = None) -> "Recognizer":
+    def load(cls, path: str | PathLike[str], settings: AnySettings = None) -> Recognizer:
         """The same as `Recognizer(path, settings)`."""
         return cls(path, settings)
 
@@ -154,7 +154,7 @@ class Recognizer:
             ):
                 track.decision.over, self._pace = True, Pace()
 
-    def relearn_background(self, empty: "AnyPicture | None" = None) -> None:
+    def relearn_background(self, empty: AnyPicture | None = None) -> None:
         """Take `empty`, a whole frame, for the empty scene; without it, the next frame."""
         self._empty, self._locator = None if empty is None else as_view(empty).image.copy(), None
         for track in self._visits.tracks:  # a stranger that has become part of the scene is there no longer

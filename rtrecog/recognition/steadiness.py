@@ -79,7 +79,7 @@ class Decision:
             verdict.best == self.label and verdict.score >= holding_score(strictness)
         )
 
-    def successor(self, time: float) -> "Decision":
+    def successor(self, time: float) -> Decision:
         """A fresh decision on the same place, which counts the time that another name has already held."""
         following = Decision(time)
         following._claim, following._claimed_at = self._claim, self._claimed_at

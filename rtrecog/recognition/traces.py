@@ -20,7 +20,7 @@ LEAST_FIT = 0.45  # correlation, below which the best place for its pixels is no
 SWUNG = 3  # pixels of the small picture from one look to the next, which blur a thing
 REACH = 12  # pixels of the small picture that a thing may stray from its course between two looks
 
-Step = tuple[int, int]
+type Step = tuple[int, int]
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +41,7 @@ class Trace:
     """The same for as long as its pixels could be followed."""
 
     @classmethod
-    def of(cls, picture: Picture, box: Box, mask: Mask) -> "Trace":
+    def of(cls, picture: Picture, box: Box, mask: Mask) -> Trace:
         """`box` is in the whole picture, and `mask` covers just that, at any size."""
         place = picture.small_box(box)
         mask = cv2.resize(mask, place[2:], interpolation=cv2.INTER_NEAREST) if place.area else mask[:0, :0]
@@ -52,10 +52,10 @@ class Trace:
     def swung(self) -> bool:
         return max(map(abs, self.step)) >= SWUNG
 
-    def placed(self, picture: Picture, outline: Outline) -> "Trace":
+    def placed(self, picture: Picture, outline: Outline) -> Trace:
         return replace(self, outline=outline, patch=picture.small[outline.box.slices], light=picture.light)
 
-    def relit(self, picture: Picture) -> "Trace":
+    def relit(self, picture: Picture) -> Trace:
         return replace(self.placed(picture, self.outline), colours=_colours(picture, self.outline))
 
     def likeness_in(self, picture: Picture) -> float:
@@ -85,7 +85,7 @@ class Trace:
         step, fit = self._left_in(picture.small_whole)._best_step(picture)
         return step if fit > LEAST_FIT else (0, 0)
 
-    def moved_in(self, picture: Picture) -> tuple["Trace", float]:
+    def moved_in(self, picture: Picture) -> tuple[Trace, float]:
         """Where nearby its pixels fit best now, and their correlation there."""
         left = self._left_in(picture.small_whole)
         step, grey_fit = left._best_step(picture)
@@ -107,7 +107,7 @@ class Trace:
         _, fit, _, (x, y) = cv2.minMaxLoc(fits)
         return (area.x + x - own.x, area.y + y - own.y), fit
 
-    def _left_in(self, whole: Box) -> "Trace":
+    def _left_in(self, whole: Box) -> Trace:
         """Without the part that its course is taking over the picture's edge."""
         own, (across, down) = self.outline.box, (step + int(np.sign(step)) for step in self.step)
         left = own.within(whole.shifted(-across, -down))

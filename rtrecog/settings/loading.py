@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from difflib import get_close_matches
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias, get_args
+from typing import Any, get_args
 
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
@@ -15,7 +15,7 @@ from rtrecog.settings import Settings
 from rtrecog.settings.recognition import RecognitionSettings
 from rtrecog.settings.section import Section
 
-AnySettings: TypeAlias = Settings | RecognitionSettings | Mapping[str, Any] | str | PathLike[str] | None
+type AnySettings = Settings | RecognitionSettings | Mapping[str, Any] | str | PathLike[str] | None
 """Settings, a YAML file's path, or a dict like that file. Keys of `recognition` may stand on their own."""
 
 _SECRET_KEY = re.compile("pass|token|secret|header|url", re.IGNORECASE)

@@ -86,11 +86,11 @@ class Broker:
             receipt.wait_for_publish(FAREWELL_SECONDS)
         self._client.disconnect()
 
-    def _publish_availability(self) -> "MQTTMessageInfo":
+    def _publish_availability(self) -> MQTTMessageInfo:
         word = "online" if self._available else "offline"
         return self._client.publish(self.availability, word, qos=1, retain=True)
 
-    def _answered(self, reason: "ReasonCode") -> None:
+    def _answered(self, reason: ReasonCode) -> None:
         if reason.is_failure:
             self._complain(str(reason).lower())
         elif not self._closed.is_set():
@@ -108,7 +108,7 @@ class Broker:
         if self._own:
             self._client.subscribe([(pattern, 0) for pattern in self._own])
 
-    def _clear_if_stale(self, message: "MQTTMessage") -> None:
+    def _clear_if_stale(self, message: MQTTMessage) -> None:
         with self._lock:
             if message.retain and message.topic not in self._retained:
                 self._client.publish(message.topic, "", retain=True)
@@ -119,7 +119,7 @@ class Broker:
         self.down = True
 
 
-def _new_client() -> "Client":
+def _new_client() -> Client:
     try:
         from paho.mqtt.client import Client
         from paho.mqtt.enums import CallbackAPIVersion

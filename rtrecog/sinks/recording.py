@@ -31,7 +31,7 @@ FRAGMENTS = {"movflags": "frag_keyframe+empty_moov+default_base_moof"}
 """A fragmented file closes at once however long it is, and plays up to a power cut."""
 
 
-Moment = tuple[Frame, FrameResult, Status | None]
+type Moment = tuple[Frame, FrameResult, Status | None]
 
 
 def check_format(path: Path) -> None:

@@ -17,7 +17,7 @@ from rtrecog.sinks.sink import Sink
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.source import Source
 
-Record = dict[str, Any]
+type Record = dict[str, Any]
 
 _NOT_TEXT = re.compile(r"\s*[=+\-@]|['\t\r]|[\d\s.,:/%$()eE+-]*\d[\d\s.,:/%$()+-]*$|(?i:true|false)$")
 
@@ -30,7 +30,7 @@ class Origin:
     live: bool = False
 
     @classmethod
-    def of(cls, source: Source) -> "Origin":
+    def of(cls, source: Source) -> Origin:
         return cls(source.name if source.live else None, source.live)
 
     def fields(self) -> Record:

@@ -17,7 +17,7 @@ def open_animation(path: Path, playback: Playback) -> RecordedSource:
     return RecordedSource(str(path), _cues(path, playback), None, playback)
 
 
-def _cues(path: Path, playback: Playback) -> Generator[Cue, None, None]:
+def _cues(path: Path, playback: Playback) -> Generator[Cue]:
     elapsed = 0.0
     try:
         with opened(path) as animation:

@@ -83,7 +83,7 @@ class Decoder:
     def close(self) -> None:
         self._container.close()
 
-    def _packets(self) -> Iterator["av.Packet[av.stream.Stream] | None"]:
+    def _packets(self) -> Iterator[av.Packet[av.stream.Stream] | None]:
         failures = 0
         while failures < RETRIES:
             try:
@@ -91,7 +91,7 @@ class Decoder:
                     failures = 0
                     yield packet
                 return
-            except (av.InvalidDataError, IndexError):  # the latter, for a stream that turns up half way
+            except av.InvalidDataError, IndexError:  # the latter, for a stream that turns up half way
                 failures += 1
                 yield None
             except av.FFmpegError:  # the connection or the disk

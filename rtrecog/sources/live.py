@@ -6,7 +6,6 @@ from concurrent.futures import Future
 from contextlib import closing
 from threading import Condition, Event, Thread
 from time import monotonic
-from typing import TypeVar
 
 from rtrecog.arrays import Image
 from rtrecog.errors import UserError
@@ -17,14 +16,13 @@ log = logging.getLogger(__name__)
 
 FIRST_WAIT, LONGEST_WAIT = 0.1, 1.0
 
-T = TypeVar("T")
-Feed = Generator[Image, None, None]
+type Feed = Generator[Image]
 """The pictures of one connection, until it fails or stalls. Closing it lets go of the camera."""
-Connect = Callable[[], Feed]
+type Connect = Callable[[], Feed]
 """Gives a new feed, or raises a `UserError` that says why not."""
 
 
-def in_background(connect: Callable[[], T]) -> Future[T]:
+def in_background[T](connect: Callable[[], T]) -> Future[T]:
     """Connect on another thread, so that Ctrl-C need not wait for a device or server that does not answer."""
     outcome: Future[T] = Future()
 

@@ -4,7 +4,7 @@ import re
 from math import ceil
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -19,7 +19,7 @@ from rtrecog.views import View
 if TYPE_CHECKING:
     from PIL.Image import Image as Photo
 
-AnyPicture: TypeAlias = "str | PathLike[str] | Photo | Image"
+type AnyPicture = str | PathLike[str] | Photo | Image
 """A photo's path, a PIL image, or a uint8 array in OpenCV's order: grey, BGR or BGRA."""
 
 BEHIND_TRANSPARENT = 128
@@ -81,7 +81,7 @@ def as_view(picture: AnyPicture) -> View:
     )
 
 
-def _as_view(photo: "Photo", shrink: int = 1) -> View:
+def _as_view(photo: Photo, shrink: int = 1) -> View:
     from rtrecog.sources.exif import upright
 
     photo = upright(photo)
@@ -98,7 +98,7 @@ def _as_view(photo: "Photo", shrink: int = 1) -> View:
     return _with_alpha(_in_bgr(photo, shrink), np.asarray(photo.getchannel("A").reduce(shrink)))
 
 
-def _in_bgr(photo: "Photo", shrink: int) -> Image:
+def _in_bgr(photo: Photo, shrink: int) -> Image:
     """A strip at a time, since Pillow copies whatever it converts or hands over."""
     from rtrecog.sources.colours import in_srgb
 

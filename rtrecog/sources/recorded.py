@@ -16,7 +16,7 @@ from rtrecog.sources.source import JOIN_SECONDS, Source
 READ_AHEAD = 6
 COPY_AGAIN = "check that it was copied whole."
 
-Cue = tuple[float, Callable[[], Image | None]]
+type Cue = tuple[float, Callable[[], Image | None]]
 """A frame's time, and how to get its picture: frames before the start are never converted."""
 
 
@@ -36,7 +36,7 @@ class RecordedSource(Source):
     def __init__(
         self,
         name: str,
-        cues: Generator[Cue, None, None],
+        cues: Generator[Cue],
         length: int | None,
         playback: Playback,
         if_empty: str = COPY_AGAIN,
@@ -71,7 +71,7 @@ class RecordedSource(Source):
         self._room.put(None)
         self._reader.join(JOIN_SECONDS)
 
-    def _read(self, cues: Generator[Cue, None, None]) -> None:
+    def _read(self, cues: Generator[Cue]) -> None:
         try:
             with closing(cues):
                 for frame in self._wanted(cues):

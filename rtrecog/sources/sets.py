@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterable, Iterator
 from os import PathLike
 from pathlib import Path
-from typing import TypeAlias, TypeVar
 
 import numpy as np
 
@@ -21,8 +20,7 @@ from rtrecog.views import View
 
 log = logging.getLogger(__name__)
 
-Pictures: TypeAlias = "AnyPicture | Iterable[AnyPicture]"
-T = TypeVar("T")
+type Pictures = AnyPicture | Iterable[AnyPicture]
 CLIP_PICTURES = 16
 
 
@@ -73,7 +71,7 @@ def frames_of(clip: AnyPicture, start: float | None = None, end: float | None = 
         return [View(frame.image) for frame in spread(evenly(frames, 2 * CLIP_PICTURES), CLIP_PICTURES)]
 
 
-def evenly(items: Iterable[T], most: int) -> list[T]:
+def evenly[T](items: Iterable[T], most: int) -> list[T]:
     """From the first on, equally far apart, and never more than `most` in memory however many come."""
     kept: list[T] = []
     stride = 1

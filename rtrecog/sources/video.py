@@ -13,13 +13,13 @@ if TYPE_CHECKING:
 NOTABLE_GAP = 0.2
 
 
-def play(decoder: "Decoder", playback: Playback, if_empty: str = COPY_AGAIN) -> RecordedSource:
+def play(decoder: Decoder, playback: Playback, if_empty: str = COPY_AGAIN) -> RecordedSource:
     """Read a video to its end. The reading thread then closes the decoder."""
     length = playback.length(decoder.claimed, decoder.rate)
     return RecordedSource(decoder.name, _cues(decoder, playback), length, playback, if_empty)
 
 
-def _cues(decoder: "Decoder", playback: Playback) -> Generator[Cue, None, None]:
+def _cues(decoder: Decoder, playback: Playback) -> Generator[Cue]:
     """Each frame in turn. Seeking is not used: it can land seconds off."""
     name, claimed, timeline = decoder.name, decoder.claimed, Timeline(1 / decoder.rate)
     lost = reported = False

@@ -74,5 +74,5 @@ class Lesson:
             self.session.point(box)
         return draw_guidance(image, self.guidance, self.name, pen, mirrored, window.dragged)
 
-    def keep(self) -> "Added":
+    def keep(self) -> Added:
         return self.gallery.keep(self.name, self.session.finish(), self.ahead)

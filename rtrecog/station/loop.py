@@ -7,7 +7,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from time import monotonic
-from typing import Any, TypeVar
+from typing import Any
 
 from rtrecog.counting.counter import Counter
 from rtrecog.progress import Progress, silently
@@ -23,7 +23,6 @@ from rtrecog.threads import one_blas_thread
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 PATIENCE = 0.1
 
@@ -81,7 +80,7 @@ class Station:
     def stopping(self) -> bool:
         return self._stop.requested
 
-    def call(self, job: Callable[[], T]) -> Future[T]:
+    def call[T](self, job: Callable[[], T]) -> Future[T]:
         """Run `job` between two frames, where it may touch the recogniser and the sinks.
 
         Once the loop has ended, it runs at once on the caller's thread, so no future waits for ever.
@@ -165,7 +164,7 @@ class Station:
                 _fulfil(*self._calls.get_nowait())
 
 
-def _fulfil(job: Callable[[], T], future: Future[T]) -> None:
+def _fulfil[T](job: Callable[[], T], future: Future[T]) -> None:
     if future.set_running_or_notify_cancel():
         try:
             future.set_result(job())

@@ -10,14 +10,12 @@ from contextlib import contextmanager
 from importlib import import_module
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, TypeVar
+from typing import Any
 
 import cv2
 
 from rtrecog.errors import UserError
 from rtrecog.sources.addresses import without_secrets
-
-T = TypeVar("T")
 
 CONNECT_SECONDS = 10
 
@@ -48,7 +46,7 @@ class _Processes(ThreadPoolExecutor):
         for _ in range(count):
             self._idle.put(_new_pool())
 
-    def submit(self, job: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
+    def submit[T](self, job: Callable[..., T], /, *arguments: Any, **options: Any) -> Future[T]:
         return super().submit(self._run, job, *arguments, **options)
 
     def close(self) -> None:
@@ -57,7 +55,7 @@ class _Processes(ThreadPoolExecutor):
         while not self._idle.empty():
             self._idle.get().shutdown()
 
-    def _run(self, job: Callable[..., T], *arguments: Any, **options: Any) -> T:
+    def _run[T](self, job: Callable[..., T], *arguments: Any, **options: Any) -> T:
         pool = self._idle.get()
         try:
             return pool.submit(job, *arguments, **options).result()
@@ -102,7 +100,7 @@ def dask_workers(scheduler: str) -> Iterator[tuple[Executor, int]]:
         raise UserError("--dask needs Dask: install rtrecog's `dask` extra.") from None
     try:
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         where = without_secrets(scheduler)
         raise UserError(f"No Dask scheduler answers at {where}: give one as tcp://HOST:PORT.") from None
     with client:

@@ -68,7 +68,7 @@ class StoredCapture:
     def record(self) -> Record:
         try:
             return Record.model_validate_json((self.folder / RECORD).read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             self._warn(RECORD, "the capture goes without its angles")
             return LOST_RECORD
 

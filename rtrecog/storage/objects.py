@@ -30,7 +30,7 @@ class StoredObject:
     def identity(self) -> Identity:
         try:
             return Identity.model_validate_json((self.folder / IDENTITY).read_bytes())
-        except (OSError, ValidationError):
+        except OSError, ValidationError:
             return Identity(ids=[first_format_id(self.name)])
 
     @property
@@ -53,7 +53,7 @@ class StoredObject:
         numbers = [int(folder.name) for folder in numbered_folders(self.folder)]
         return self.identity.model_copy(update={"last_capture": max([self.identity.last_capture, *numbers])})
 
-    def keep(self, identity: Identity) -> "StoredObject":
+    def keep(self, identity: Identity) -> StoredObject:
         with replacing(self.folder / IDENTITY) as file:
             file.write(identity.model_dump_json(indent=1).encode())
         return StoredObject(self.name, self.folder)

@@ -26,7 +26,7 @@ class Removal:
         return int(self.aside.folder.parent.name)
 
     @classmethod
-    def begin(cls, root: Path, number: int, owner: StoredObject) -> "Removal":
+    def begin(cls, root: Path, number: int, owner: StoredObject) -> Removal:
         folder = root / REMOVED / f"{number:03}"
         folder.mkdir(parents=True)
         return cls(StoredObject(owner.name, folder / owner.folder.name))

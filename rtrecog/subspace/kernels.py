@@ -21,16 +21,14 @@ class Kernel:
 
     def __call__(self, vectors: Floats) -> Floats:
         """(n, d) -> (n, m)"""
-        values: Floats
         if self.sigma2 is None:
-            values = vectors @ self.anchors.T
-            return values
+            return np.asarray(vectors @ self.anchors.T)
         centre, doubled, lengths = self._prepared
         vectors = vectors - centre
         values = vectors @ doubled
         values -= lengths
         values -= np.vecdot(vectors, vectors)[:, None] / self.sigma2
-        return np.exp(values, out=values)
+        return np.asarray(np.exp(values, out=values))
 
     @cached_property
     def _prepared(self) -> tuple[Floats, Floats, Floats]:

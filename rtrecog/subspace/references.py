@@ -107,7 +107,7 @@ class References:
         return {name: np.asarray(value) for name, value in values.items() if value is not None}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Floats]) -> "References":
+    def from_arrays(cls, arrays: Mapping[str, Floats]) -> References:
         """The inverse of `to_arrays`. Arrays under other names are ignored."""
         sigma2 = float(arrays["sigma2"]) if "sigma2" in arrays else None
         return cls(arrays["bases"], arrays.get("projection"), arrays.get("anchors"), sigma2)

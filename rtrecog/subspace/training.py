@@ -51,7 +51,7 @@ class Plan:
         difference_dim: int | None,
         reference_dim: int | None,
         common_share: float,
-    ) -> "Plan":
+    ) -> Plan:
         affordable = min(REFERENCE.most, max(FEWEST_AXES, REFERENCE_BUDGET // len(weights)))
         reference = Dimension(reference_dim) if reference_dim else Dimension(affordable, REFERENCE.floor)
         own = Dimension(class_dim) if class_dim else Dimension(max(CLASS.most, reference.most), CLASS.floor)

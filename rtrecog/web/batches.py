@@ -25,7 +25,7 @@ class Batch:
     """Each file, with the name that its sender knows it by."""
 
     @classmethod
-    def of(cls, uploads: Sequence[UploadFile], parent: Path) -> "Batch":
+    def of(cls, uploads: Sequence[UploadFile], parent: Path) -> Batch:
         batch = cls(Path(mkdtemp(dir=parent)), {})
         for upload in uploads:
             with batch._place_for(upload.filename or "A file").open("wb") as file:
@@ -33,7 +33,7 @@ class Batch:
         return batch
 
     @classmethod
-    def zipped(cls, uploads: Sequence[UploadFile], parent: Path) -> "Batch":
+    def zipped(cls, uploads: Sequence[UploadFile], parent: Path) -> Batch:
         """A folder's files, as one zip: what unpacks a zip knows which paths to trust."""
         batch = cls(Path(mkdtemp(dir=parent)), {})
         with ZipFile(batch._place_for("The folder"), "w") as packed:
@@ -43,7 +43,7 @@ class Batch:
         return batch
 
     @classmethod
-    def taking(cls, sent_as: dict[Path, str], parent: Path) -> "Batch":
+    def taking(cls, sent_as: dict[Path, str], parent: Path) -> Batch:
         batch = cls(Path(mkdtemp(dir=parent)), {})
         for path, name in sent_as.items():
             shutil.move(path, batch._place_for(name))

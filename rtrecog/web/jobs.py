@@ -8,13 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from queue import SimpleQueue
 from threading import Lock, Thread, get_ident
-from typing import TypeVar
 
 from rtrecog.errors import UserError
 from rtrecog.web.failures import Json, Outcome, failure, printable
 
 log = logging.getLogger(__name__)
-T = TypeVar("T")
 
 KEPT_OUTCOMES = 100
 STEPS = {"Importing": "Reading", "Describing": "Learning the views"}
@@ -71,7 +69,7 @@ class Jobs:
                 return job
         raise UserError("There is no such job, as after a restart. Check the objects, and try again.")
 
-    def progress(self, items: Iterable[T], description: str, total: float | None = None) -> Iterator[T]:
+    def progress[T](self, items: Iterable[T], description: str, total: float | None = None) -> Iterator[T]:
         """A `Progress` that reports to the job at work."""
         job, total = self._current, len(items) if isinstance(items, Sized) else total
         for done, item in enumerate(items):

@@ -32,7 +32,7 @@ class Review:
     scenes: list[Image] = field(default_factory=list)
 
     @classmethod
-    def of(cls, lesson: Lesson) -> "Review":
+    def of(cls, lesson: Lesson) -> Review:
         try:
             capture = lesson.session.finish()
         except CannotTell as error:

@@ -46,7 +46,7 @@ def test_masks_agree_with_eth80s_own(describer, shared_data):
     photos = sorted((shared_data / "eth80").glob("*/*.jpg"))[::83]
     maps = [cv2.imread(photo.parent / "maps" / f"{photo.stem}-map.png", 0) for photo in photos]
     masks = [outline_photos([cv2.imread(photo)], describer)[0] for photo in photos]
-    assert np.mean(list(map(overlap, masks, maps))) > 0.85
+    assert np.mean(list(map(overlap, masks, maps, strict=True))) > 0.85
 
 
 def test_a_thing_is_followed_as_it_turns_without_the_arm_and_found_again(describer):

@@ -16,7 +16,7 @@ WRONG = 0.0365  # the share of wrong names at a score of 0.5, averaged over the 
 RIDGE = 0.1  # the inverse of its strength
 CLIPPED_WEIGHTS = np.arange(0, 2.01, 0.2)
 
-Score = tuple[float, float, float, float]
+type Score = tuple[float, float, float, float]
 """The bias and the three weights."""
 
 

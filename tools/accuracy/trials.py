@@ -36,7 +36,7 @@ NEAREST = "nearest neighbour"
 FIRST_GALLERIES = (1, 1, 1, 2, 2, 3)
 WITH_FIRST_GALLERIES = ("places", "surfaces")
 
-Matching = Callable[[Floats], Floats]
+type Matching = Callable[[Floats], Floats]
 """From a set's whitened views to an energy for each class."""
 
 
@@ -96,7 +96,7 @@ class Answers(NamedTuple):
     clipped: Floats
 
     @classmethod
-    def of(cls, trials: Sequence[Trial], length: int = 1, method: str = "kcmsm") -> "Answers":
+    def of(cls, trials: Sequence[Trial], length: int = 1, method: str = "kcmsm") -> Answers:
         rows = []
         for trial in trials:
             model, match = trial.model, trial.matching(method)
@@ -120,7 +120,7 @@ class Answers(NamedTuple):
         """Ranked first; named rightly; and wrong names, as a share of the strangers and the misnamed."""
         wrong = named & ~self.right
         first, rightly = self.right[self.enrolled].mean(), (named & self.right)[self.enrolled].mean()
-        return first, rightly, wrong.sum() / max(1, (~self.enrolled | wrong).sum())
+        return first, rightly, wrong.sum() / max(1, int((~self.enrolled | wrong).sum()))
 
 
 class Enrolled(NamedTuple):
@@ -133,7 +133,7 @@ class Enrolled(NamedTuple):
     settings: Settings
 
     @classmethod
-    def of(cls, name: str, data: Path, settings: Settings, work: Path, most_asked: int) -> "Enrolled":
+    def of(cls, name: str, data: Path, settings: Settings, work: Path, most_asked: int) -> Enrolled:
         splits = SETS[name](data)
         gallery = Gallery(work / f"{name}-{settings.features.kind}", settings, train=False)
         with gallery.changing():

@@ -9,7 +9,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import monotonic, perf_counter
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,6 @@ from rtrecog.errors import UserError
 from rtrecog.evaluation.tables import markdown_table
 
 from . import probe
-
-T = TypeVar("T")
 
 SPREAD = ("median", "99th percentile")
 
@@ -50,18 +48,18 @@ def command(*arguments: object, meanwhile: Callable[[], object] | None = None) -
         return Run(monotonic() - start, output.read_text(), **json.loads(report.read_text()))
 
 
-def in_child(job: Callable[..., T], *arguments: object) -> tuple[T, float]:
+def in_child[T](job: Callable[..., T], *arguments: object) -> tuple[T, float]:
     """The job's result, and its process's peak memory in megabytes."""
     with ProcessPoolExecutor(1, get_context("spawn")) as child:
         return child.submit(job, *arguments).result(), child.submit(probe.peak_megabytes).result()
 
 
-def timed(job: Callable[..., T], *arguments: object, **options: object) -> tuple[T, float]:
+def timed[T](job: Callable[..., T], *arguments: object, **options: object) -> tuple[T, float]:
     start = perf_counter()
     return job(*arguments, **options), perf_counter() - start
 
 
-def time_each(job: Callable[[T], object], items: Iterable[T]) -> list[float]:
+def time_each[T](job: Callable[[T], object], items: Iterable[T]) -> list[float]:
     return [timed(job, item)[1] for item in items]
 
 

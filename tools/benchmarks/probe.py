@@ -15,7 +15,7 @@ from pkgutil import resolve_name
 from time import monotonic
 from typing import Any
 
-Calls = dict[str, list[tuple[float, float, float]]]
+type Calls = dict[str, list[tuple[float, float, float]]]
 """Per stage, each call's start, its end, and the seconds of it that belong to no inner stage."""
 
 # Each stage is a function, named where it is looked up.
