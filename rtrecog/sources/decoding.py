@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from time import monotonic
-from typing import Any
 
 import av
 
@@ -25,8 +24,6 @@ THREADED_PIXELS = 500_000
 RETRIES = 600
 """Failed reads in a row, after which the rest is given up."""
 USUAL_RATE = 30.0
-ANY_TAGS: dict[str, Any] = {"metadata_errors": "ignore"} if av.__version__.startswith("18.") else {}
-"""A title need not be UTF-8. Later versions of PyAV know that, and have dropped the argument."""
 
 
 class Decoder:
@@ -102,7 +99,7 @@ def open_file(path: Path) -> Decoder:
     format, formats = ("mjpeg", "mjpeg") if picture_format(path) == "JPEG" else (None, FORMATS)
     options = {"format_whitelist": formats}
     try:  # With `file:`, `12:30.mp4` is not taken for a protocol.
-        container = av.open(f"file:{path}", "r", format, container_options=options, **ANY_TAGS)
+        container = av.open(f"file:{path}", "r", format, container_options=options)
     except PermissionError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check its permissions.") from None
     except av.FFmpegError:

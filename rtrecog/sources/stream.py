@@ -12,7 +12,7 @@ import av
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
 from rtrecog.sources.addresses import without_secrets
-from rtrecog.sources.decoding import ANY_TAGS, Decoder
+from rtrecog.sources.decoding import Decoder
 from rtrecog.sources.freezing import FreezeWatch
 from rtrecog.sources.live import Feed, LiveSource, in_background
 from rtrecog.sources.recorded import COPY_AGAIN, Playback
@@ -73,7 +73,7 @@ def _connect(address: str, camera: CameraSettings) -> Decoder:
     # Every protocol gets the options of all, and PyAV would warn of the rest.
     warnings.filterwarnings("ignore", "The demuxer did not use these options", module=__name__)
     try:
-        container = av.open(address, "r", container_options=options, timeout=camera.timeout, **ANY_TAGS)
+        container = av.open(address, "r", container_options=options, timeout=camera.timeout)
     except av.FFmpegError as error:  # whose own text has the password in it
         cause = TOO_SLOW if monotonic() >= due else _explain(error, address, camera)
         raise UserError(f"No video from {name}: {cause}.") from None

@@ -13,7 +13,7 @@ from rtrecog.subspace.references import METHODS
 from .trials import Answers, Trial
 
 WRONG = 0.0365  # the share of wrong names at a score of 0.5, averaged over the sets
-RIDGE = 0.1  # the inverse of its strength
+RIDGE = 10
 CLIPPED_WEIGHTS = np.arange(0, 2.01, 0.2)
 
 type Score = tuple[float, float, float, float]
@@ -35,7 +35,9 @@ def _fit_with(sets: Sequence[Answers], clipped: float) -> Score:
     terms = [score_terms(*_allowed(clipped, answers)) for answers in sets]
     weights = [100 / np.where(a.right, a.right.sum(), (~a.right).sum()) for a in sets]
     right = np.concatenate([answers.right for answers in sets])
-    own, rival = LogisticRegression(C=RIDGE).fit(np.vstack(terms), right, np.concatenate(weights)).coef_[0]
+    own, rival = (
+        LogisticRegression(alpha=RIDGE).fit(np.vstack(terms), right, np.concatenate(weights)).coef_[0]
+    )
 
     def is_too_lax(bias: float) -> bool:
         return bool(np.mean([a.rates(named_by((bias, own, rival, clipped), a))[2] for a in sets]) > WRONG)
