@@ -38,6 +38,7 @@ def _session(onnx: bytes, threads: int) -> Any:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = threads
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or decoding would starve
+    options.enable_mem_pattern = False  # it would take new memory for each size of picture
     return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])
 
 

@@ -13,7 +13,7 @@ from rtrecog.errors import UserError
 from rtrecog.sources.frame import Frame
 from rtrecog.sources.source import JOIN_SECONDS, Source
 
-READ_AHEAD = 6
+READ_AHEAD, READ_AHEAD_BYTES = 6, 24_000_000  # whichever is more: enough to go on through a search
 COPY_AGAIN = "check that it was copied whole."
 
 type Cue = tuple[float, Callable[[], Image | None]]
@@ -47,8 +47,6 @@ class RecordedSource(Source):
         # Two SimpleQueues make a bounded queue without the Python-level locking of `queue.Queue`.
         self._ready: SimpleQueue[Frame | Exception | None] = SimpleQueue()
         self._room: SimpleQueue[None] = SimpleQueue()
-        for _ in range(READ_AHEAD):
-            self._room.put(None)
         self._reader = Thread(target=self._read, args=(cues,), name="decoder", daemon=True)
         self._reader.start()
 
@@ -74,9 +72,10 @@ class RecordedSource(Source):
     def _read(self, cues: Generator[Cue]) -> None:
         try:
             with closing(cues):
-                for frame in self._wanted(cues):
+                for count, frame in enumerate(self._wanted(cues)):
                     self._ready.put(frame)
-                    self._room.get()
+                    if count >= max(READ_AHEAD, READ_AHEAD_BYTES // frame.image.nbytes):
+                        self._room.get()
         except Exception as error:
             self._ready.put(error)
         self._ready.put(None)
