@@ -79,12 +79,11 @@ def fit_space(
     poses = [views - middle for views, middle in zip(centres[:-1], middles, strict=False)]
     pose_weight = POSE_SHARE * sum(map(len, changes)) / sum(map(len, centres))
     rows = np.concatenate([*changes, *(own * pose_weight**0.5 for own in poses)], dtype=np.float32)
-    noise = rows.T @ rows
-    del changes, rows
+    del changes
     offsets = np.concatenate([*centres, scenes], dtype=np.float32) - mean
     return Space(
         [
-            Whitening(mean[part], _axes(offsets[:, part], noise[part, part], PLANS[aspect]))
+            Whitening(mean[part], _axes(offsets[:, part], rows[:, part], PLANS[aspect]))
             for aspect, part in aspects.items()
         ],
         np.array([part.start for part in aspects.values()]),
@@ -92,10 +91,10 @@ def fit_space(
     )
 
 
-def _axes(offsets: Floats, noise: Floats, plan: Plan) -> Floats:
-    from scipy.linalg import cholesky, solve_triangular
+def _axes(offsets: Floats, changes: Floats, plan: Plan) -> Floats:
+    from scipy.linalg import blas, cholesky, solve_triangular
 
-    noise = noise.copy().T  # it is symmetric, and in this order can be factored in place
+    noise = blas.ssyrk(1, changes.T, lower=True)  # half of `changes.T @ changes`, to be factored in place
     noise[np.diag_indices_from(noise)] += plan.regularisation * noise.diagonal().mean() + 1e-9
     lower = cholesky(noise, lower=True, overwrite_a=True, check_finite=False)
     whitened = solve_triangular(lower, offsets.T, lower=True, check_finite=False).T
