@@ -51,7 +51,7 @@ class _BlasLimit:
     """BLAS threads spin while they wait, so on small arrays they only take cores from other work.
 
     The limit is the whole process's: the first thread to enter sets it, and the last to leave lifts it.
-    Since 3.8, threadpoolctl obeys only one thread. So a station holds the limit for its whole run, and a
+    But threadpoolctl obeys only one thread. So a station holds the limit for its whole run, and a
     limit that could not be lifted is lifted the next time.
     """
 
