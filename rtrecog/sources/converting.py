@@ -1,5 +1,7 @@
 """From a decoded frame to an upright BGR picture in ordinary colours."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from av import VideoFrame
@@ -11,6 +13,7 @@ from rtrecog.arrays import Image
 HDR = (ColorTrc.SMPTE2084, ColorTrc.ARIB_STD_B67)
 WIDE = (ColorPrimaries.BT2020, ColorPrimaries.SMPTE431, ColorPrimaries.SMPTE432)
 SQUEEZED = 1.15, 4  # a pixel's length over its width; up to the first, as on most cameras, it does no harm
+BLOCK = 16  # PyAV writes into our own array only if its width is a multiple of this
 FLIPS = {(True, False): 1, (False, True): 0, (True, True): -1}
 
 
@@ -30,20 +33,25 @@ class Converter:
         self._placing: tuple[bool, int | None] | None = None
 
     def __call__(self, frame: VideoFrame) -> Image:
-        wide = is_wide(frame)
-        converted = self._reformatter.reformat(
-            frame,
-            width=round(frame.width * self._stretch),
-            format="bgr24",
-            interpolation="BICUBIC",
-            dst_color_primaries=ColorPrimaries.BT709 if wide else None,
-            dst_color_trc=(ColorTrc.BT709 if frame.color_trc in HDR else frame.color_trc) if wide else None,
-            threads=0 if wide else 1,  # only mapping colours is slow enough to repay them
-        )
         transposed, flip = self._placing = self._placing or _placing(frame)
-        image: Image = converted.to_ndarray()
-        image = cv2.transpose(image) if transposed else image
+        image = cv2.transpose(self._in_bgr(frame)) if transposed else self._in_bgr(frame)
         return np.ascontiguousarray(image if flip is None else cv2.flip(image, flip))
+
+    def _in_bgr(self, frame: VideoFrame) -> Image:
+        wide, width = is_wide(frame), round(frame.width * self._stretch)
+        transfer = ColorTrc.BT709 if frame.color_trc in HDR else frame.color_trc
+        options: dict[str, Any] = {
+            "interpolation": "BICUBIC",
+            "dst_color_primaries": ColorPrimaries.BT709 if wide else None,
+            "dst_color_trc": transfer if wide else None,
+            "threads": 0 if wide else 1,  # only mapping colours is slow enough to repay them
+        }
+        if width % BLOCK:
+            return self._reformatter.reformat(frame, width, format="bgr24", **options).to_ndarray()
+        # NumPy's memory comes in large pages. FFmpeg's own can take longer to get than a 4K frame to decode.
+        image = np.empty((frame.height, width, 3), np.uint8)
+        self._reformatter.reformat_to(frame, VideoFrame.from_numpy_buffer(image, "bgr24"), **options)
+        return image
 
 
 def _placing(frame: VideoFrame) -> tuple[bool, int | None]:
