@@ -1,7 +1,7 @@
 """Feature maps of a picture, (channels, rows, columns) each, finest first."""
 
 import os
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import cv2
@@ -30,6 +30,7 @@ class NetworkMaps:
         return [output[0] for output in self._session_on(cores()).run(None, {"image": blob})]
 
 
+@lru_cache(maxsize=4)  # a rebuilt model has the same network, and so has its gallery
 def _session(onnx: bytes, threads: int) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the runtime loads; we work offline
     import onnxruntime
