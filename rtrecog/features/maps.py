@@ -10,8 +10,8 @@ import numpy as np
 from rtrecog.arrays import Floats, Image
 from rtrecog.threads import cores
 
-IMAGENET_MEAN = np.array([0.485, 0.456, 0.406]) * 255
-IMAGENET_SPREAD = np.array([0.229, 0.224, 0.225]) * 255
+IMAGENET_MEAN = (255 * np.array([0.485, 0.456, 0.406])).astype(np.float32)[:, None, None]
+IMAGENET_SCALE = (1 / (255 * np.array([0.229, 0.224, 0.225]))).astype(np.float32)[:, None, None]
 ORIENTATIONS = 6
 
 
@@ -20,14 +20,13 @@ class NetworkMaps:
 
     def __init__(self, onnx: bytes) -> None:
         self._session_on = cache(partial(_session, onnx))
-        self._input = cv2.dnn.Image2BlobParams()
-        self._input.mean = IMAGENET_MEAN.tolist()
-        self._input.scalefactor = (1 / IMAGENET_SPREAD).tolist()
-        self._input.swapRB = True
 
     def __call__(self, image: Image) -> list[Floats]:
-        blob = cv2.dnn.blobFromImageWithParams(image, self._input)
-        return [output[0] for output in self._session_on(cores()).run(None, {"image": blob})]
+        # OpenCV's `blobFromImage` takes ten times as long.
+        planes = np.array(cv2.split(image)[::-1], np.float32)
+        planes -= IMAGENET_MEAN
+        planes *= IMAGENET_SCALE
+        return [output[0] for output in self._session_on(cores()).run(None, {"image": planes[None]})]
 
 
 @lru_cache(maxsize=4)  # a rebuilt model has the same network, and so has its gallery
