@@ -16,6 +16,14 @@ from rtrecog.model.samples import describe_views
 from rtrecog.model.training import fit_model
 from rtrecog.settings import Settings
 
+DAY = 24 * 60 * 60
+
+
+def pytest_configure():
+    # The hub's HTTP client overflows on a timeout of more than 24 days, which some set to mean "never".
+    if int(os.environ.get("HF_HUB_ETAG_TIMEOUT", "0")) > DAY:
+        os.environ["HF_HUB_ETAG_TIMEOUT"] = str(DAY)
+
 
 class Outcome(NamedTuple):
     code: int
