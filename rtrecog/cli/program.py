@@ -1,5 +1,6 @@
 """The command line as a whole process."""
 
+import gc
 import os
 import sys
 import threading
@@ -26,4 +27,5 @@ def program(arguments: Sequence[str] | None = None) -> NoReturn:
         # Python's own shutdown would complain of the lost output, or abort if a slow camera's thread came
         # back from native code meanwhile. Every file is closed by now.
         os._exit(status)
+    gc.freeze()  # collecting at shutdown would take a tenth of a short command's time
     sys.exit(status)
