@@ -19,6 +19,7 @@ class NetworkMaps:
     """Runs an ONNX graph on the cores that the calling thread may use. Threads may share one."""
 
     def __init__(self, onnx: bytes) -> None:
+        # `_session`'s own cache may compare the whole graph, which is too slow for every picture.
         self._session_on = cache(partial(_session, onnx))
 
     def __call__(self, image: Image) -> list[Floats]:

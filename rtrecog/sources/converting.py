@@ -34,7 +34,8 @@ class Converter:
 
     def __call__(self, frame: VideoFrame) -> Image:
         transposed, flip = self._placing = self._placing or _placing(frame)
-        image = cv2.transpose(self._in_bgr(frame)) if transposed else self._in_bgr(frame)
+        image = self._in_bgr(frame)
+        image = cv2.transpose(image) if transposed else image
         return np.ascontiguousarray(image if flip is None else cv2.flip(image, flip))
 
     def _in_bgr(self, frame: VideoFrame) -> Image:
