@@ -16,15 +16,17 @@ WORKER = "parallel"
 
 
 def cores() -> int:
-    """How many this thread's work may spread over: one, if it already has its share of `in_parallel`."""
-    return 1 if current_thread().name.startswith(WORKER) else min(cv2.getNumThreads(), MOST_WORKERS)
+    return min(cv2.getNumThreads(), MOST_WORKERS)
 
 
 def in_parallel[T, R](job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map` on a thread for each core, in order. An error or Ctrl-C cancels what has not begun."""
+    """`map` on a thread for each core, in order. An error or Ctrl-C cancels what has not begun.
+
+    Within such a job the cores are taken, and it is a plain `map`.
+    """
     items = list(items)
     with one_blas_thread():
-        if (workers := min(cores(), len(items))) <= 1:
+        if (workers := min(cores(), len(items))) <= 1 or current_thread().name.startswith(WORKER):
             yield from map(job, items)
             return
         pool = ThreadPoolExecutor(workers, WORKER)

@@ -1,9 +1,10 @@
 from concurrent.futures import ThreadPoolExecutor
+from threading import get_ident
 
 import numpy as np
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from rtrecog.threads import cores, in_parallel, one_blas_thread
+from rtrecog.threads import in_parallel, one_blas_thread
 
 
 def blas_threads():
@@ -33,5 +34,8 @@ def test_a_limit_that_another_thread_was_last_to_leave_does_not_stay():
         assert blas_threads() == before
 
 
-def test_work_that_is_spread_already_takes_one_core():
-    assert list(in_parallel(lambda _: cores(), range(3))) == [1, 1, 1]
+def test_work_that_is_spread_already_starts_no_more_threads():
+    def stays_here(_):
+        return set(in_parallel(lambda _: get_ident(), range(3))) == {get_ident()}
+
+    assert all(in_parallel(stays_here, range(3)))

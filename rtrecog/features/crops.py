@@ -39,12 +39,16 @@ def place_in(image: Image, mask: Mask) -> Box:
 
 def crop_at(image: Image, box: Box, mask: Mask) -> Crop:
     """The square round `box`. `mask` covers just that box, at any size."""
+    return Crop(cut(image, square_around(box), (SIDE, SIDE)), mask_in_square(box, mask))
+
+
+def mask_in_square(box: Box, mask: Mask) -> Mask:
     square = square_around(box)
     inner = box.shifted(-square.x, -square.y).scaled(SIDE / square.width)
     inner = Box(inner.x, inner.y, max(1, inner.width), max(1, inner.height))
     own = np.zeros((SIDE, SIDE), np.uint8)
     own[inner.slices] = cv2.resize(mask, inner[2:])
-    return Crop(cut(image, square, (SIDE, SIDE)), own)
+    return own
 
 
 def crop_view(view: View) -> Crop:

@@ -7,7 +7,7 @@ import numpy as np
 
 from rtrecog.arrays import Floats, Image, unit
 from rtrecog.features.cells import STRIDE, Cells
-from rtrecog.features.crops import SIDE, Crop, at_area, crop_view
+from rtrecog.features.crops import Crop, at_area, crop_view
 from rtrecog.features.exposure import levelled
 from rtrecog.features.maps import NetworkMaps, classic_maps
 from rtrecog.features.pooling import Aspect, MapSurvey, PixelSurvey, Survey
@@ -27,7 +27,7 @@ class Describer:
 
     @cached_property
     def aspects(self) -> dict[Aspect, slice]:
-        return self.survey(np.zeros((SIDE, SIDE, 3), np.uint8)).aspects()
+        return self.survey(np.zeros((2 * STRIDE, 2 * STRIDE, 3), np.uint8)).aspects()
 
     def colours(self, features: Floats) -> Floats:
         """(..., colours): the share of each in the place that was described. Grey features have none."""

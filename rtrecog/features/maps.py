@@ -16,28 +16,28 @@ ORIENTATIONS = 6
 
 
 class NetworkMaps:
-    """Runs an ONNX graph on the cores that the calling thread may use. Threads may share one."""
+    """Runs an ONNX graph. Threads may share one, and then share the cores too."""
 
     def __init__(self, onnx: bytes) -> None:
         # `_session`'s own cache may compare the whole graph, which is too slow for every picture.
-        self._session_on = cache(partial(_session, onnx))
+        self._session = cache(partial(_session, onnx))
 
     def __call__(self, image: Image) -> list[Floats]:
         # OpenCV's `blobFromImage` takes ten times as long.
         planes = np.array(cv2.split(image)[::-1], np.float32)
         planes -= IMAGENET_MEAN
         planes *= IMAGENET_SCALE
-        return [output[0] for output in self._session_on(cores()).run(None, {"image": planes[None]})]
+        return [output[0] for output in self._session().run(None, {"image": planes[None]})]
 
 
 @lru_cache(maxsize=4)  # a rebuilt model has the same network, and so has its gallery
-def _session(onnx: bytes, threads: int) -> Any:
+def _session(onnx: bytes) -> Any:
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")  # read as the runtime loads; we work offline
     import onnxruntime
 
     onnxruntime.disable_telemetry_events()
     options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = threads
+    options.intra_op_num_threads = cores()
     options.add_session_config_entry("session.intra_op.allow_spinning", "0")  # or decoding would starve
     options.enable_mem_pattern = False  # it would take new memory for each size of picture
     return onnxruntime.InferenceSession(onnx, options, providers=["CPUExecutionProvider"])

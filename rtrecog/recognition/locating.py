@@ -19,6 +19,7 @@ from rtrecog.recognition.steadiness import LINGER, Place, holding_score
 from rtrecog.recognition.traces import LEAST_FIT, RIGID
 from rtrecog.recognition.wakes import Wakes
 from rtrecog.settings.recognition import RecognitionSettings
+from rtrecog.threads import in_parallel
 
 log = logging.getLogger(__name__)
 
@@ -109,14 +110,19 @@ class Locator:
         """The things that stand free. With someone in view, a new outline may be a bit of them."""
         separator = Separator(model, picture, self.foreground, self.settings.strictness)
         movers = [guess.seen.trace.outline for guess in guesses if self._is_on_the_move(guess)]
+        wanted: list[tuple[Outline, list[Guess]]] = []
         for outline in self.foreground.things[:MOST_THINGS]:
             known = [g for g in guesses if g.fit > LEAST_FIT and outline.holds(g.seen.trace.outline) > 0.6]
             if self.searching and not any(g.seen.certain for g in known) and self._is_intruders(outline):
                 continue
-            if movers and self._wakes.may_include(outline, known, movers, self.settings.strictness):
-                continue
+            if not (movers and self._wakes.may_include(outline, known, movers, self.settings.strictness)):
+                wanted.append((outline, known))
+        # Only the network's work is long enough to repay threads.
+        each = in_parallel if sum(not any(g.fresh for g in known) for _, known in wanted) > 1 else map
+        found = each(lambda one: separator.things_in(*one), wanted)
+        for (_, known), things in zip(wanted, found, strict=True):
             trusted = not self.searching or any(g.seen.certain or g.followed for g in known)
-            for seen in separator.things_in(outline, known):
+            for seen in things:
                 yield seen if seen.certain or not trusted else replace(seen, certain=True)
 
     def _is_on_the_move(self, guess: Guess) -> bool:

@@ -98,32 +98,14 @@ class Observation:
 
 
 def observe_outline(model: Model, picture: Picture, box: Box, mask: Mask) -> Observation:
-    """`mask` covers just the box, at any size."""
+    """In a photo. `mask` covers just the box, at any size."""
     crop = crop_at(picture.image, box, mask)
-    if picture.still:
-        return _observation(model, picture, box, crop, model.describer.describe(crop), outlined=True)
-    survey = model.describer.survey_alone(crop)
-    fit = model.looks.shape_fit(crop.mask)
-    seen = _observation(
-        model, picture, box, crop, survey.vector(crop.mask), True, OUTLINED * picture.home_share, fit
-    )
-    if seen.score < 0.5:
-        return seen
-    seen = replace(seen, fits_shape=fit[model.indices[seen.best]] == 1)
-    if seen.fits_shape and seen.score > SURE:
-        return seen
-    # An outline also takes in whatever has moved with the object: a string, a shadow, a hand.
-    cells = survey.cells()
-    evidence = model.finder.evidence(cells, model.indices[seen.best], cells.border)
-    own = box_of(as_mask(cv2.resize(evidence, (SIDE, SIDE)) > EDGE * evidence.max()) & crop.mask)
-    square = square_around(box)
-    own = own.scaled(square.width / SIDE).shifted(square.x, square.y).within(box)
-    return replace(seen, box=own) if 0 < own.area < LOOSE * box.area else seen
+    return observe_features(model, picture, box, crop, model.describer.describe(crop), outlined=True)
 
 
 def observe_whole(model: Model, picture: Picture) -> Observation:
     crop = crop_view(View(picture.image))
-    return _observation(model, picture, picture.box, crop, model.describer.describe(crop), outlined=True)
+    return observe_features(model, picture, picture.box, crop, model.describer.describe(crop), outlined=True)
 
 
 def observe_near(
@@ -145,12 +127,12 @@ def observe_near(
         return None
     share = 1 if picture.still else _share_in_video(lead, found, picture)
     crop = Crop(image, cv2.resize(mask, (SIDE, SIDE)))
-    seen = _observation(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
+    seen = observe_features(model, picture, found, crop, survey.features(crop), outlined=False, share=share)
     in_place = square_around(found).overlap(square) > IN_PLACE and not picture.still
     if in_place or not HOPELESS < seen.strength < CLEAR:
         return seen
     crop = crop_at(picture.image, found, trimmed(mask))
-    return _observation(model, picture, found, crop, model.describer.describe(crop), False, share)
+    return observe_features(model, picture, found, crop, model.describer.describe(crop), False, share)
 
 
 def observe_lead(
@@ -190,7 +172,7 @@ def _only(mask: Mask, box: Box) -> Mask:
     return kept
 
 
-def _observation(
+def observe_features(
     model: Model,
     picture: Picture,
     box: Box,

@@ -1,6 +1,6 @@
 """The things within one outline: mostly a single one, but several where they touch or stand close."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from statistics import fmean
@@ -10,20 +10,20 @@ from rtrecog.outlining.background import Foreground
 from rtrecog.outlining.foreground import NOISE
 from rtrecog.outlining.outlines import SMALLEST_PART, Cut, Outline, cuts_through, share_out
 from rtrecog.recognition.carrying import Guess
-from rtrecog.recognition.observing import SURE, Observation, observe_outline
+from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.picture import Picture
+from rtrecog.recognition.silhouettes import Silhouette
 from rtrecog.recognition.traces import RIGID
+from rtrecog.threads import in_parallel
 
 SAME_OUTLINE, LIKE_OUTLINE = 0.75, 0.6  # overlap
 CUTS = 3
 NOTCHED, DEEP, WAIST = 0.11, 0.3, 0.8  # pinches
-COMPARABLE, EVEN = 0.55, 0.8
-HOPELESS, LIKELY = 0.05, 0.8  # scores
-APPENDAGE = (
-    0.45  # of a thing's area: a nameless part that is smaller, and comes with it, is a string or a tag
-)
+COMPARABLE, EVEN = 0.55, 0.7
+PROMISING, LIKELY = 0.2, 0.8  # scores
+APPENDAGE = 0.45  # of a thing's area: a smaller nameless part that comes with it is a string or a tag
 # The energy that parts need, beside the whole's. One alone has had several tries; two have no such luck.
-ONE_PART, SEVERAL_PARTS = 1.25, 0.85
+ONE_PART, SEVERAL_PARTS, SEVERAL_AT_A_GLANCE = 1.25, 0.85, 0.62
 # Shares of the contrast of the whole: of a gap between two things, and of a shadow or a reflection.
 GAP, SHADE = 0.25, 0.55
 
@@ -40,7 +40,7 @@ class Separator:
         # What a search has found may be a part of a thing, so it has no say in how the whole is divided.
         outlined = [guess for guess in known if guess.seen.outlined]
         alone = len(known) == 1 and self._fills(known[0], whole)
-        seen = (not alone and self._divided(whole, outlined)) or [self._described(whole)]
+        seen = (not alone and self._divided(whole, outlined)) or [self._silhouette(whole).seen]
         for guess in (guess for guess in known if not guess.seen.outlined):
             shares = [one.trace.outline.holds(guess.seen.trace.outline) for one in seen]
             heir = shares.index(max(shares))
@@ -68,7 +68,7 @@ class Separator:
         if all(guess for _, guess in pairs):
             return seen
         # What has come may also be the rest of a thing that was partly hidden.
-        together = self._described(whole, steady[0])
+        together = self._silhouette(whole, steady[0]).seen
         return seen if self._beat(seen, together) or not self._named(together) else [together]
 
     def _things_at(self, outline: Outline, guess: Guess | None) -> list[Observation]:
@@ -76,39 +76,43 @@ class Separator:
         overlap = guess.seen.trace.outline.box.overlap(outline.box) if guess else 0
         if guess and guess.fresh and overlap > LIKE_OUTLINE:
             return [guess.seen.at(self.picture, outline)]
-        seen = self._described(outline, guess)
-        settled = overlap > SAME_OUTLINE or (guess and self._named(guess.seen) and self._named(seen))
-        return [seen] if settled else self._cut_up(outline, seen)
+        whole = self._silhouette(outline, guess)
+        settled = overlap > SAME_OUTLINE or (guess and self._named(guess.seen) and self._named(whole.seen))
+        return [whole.seen] if settled else self._cut_up(whole)
 
-    def _cut_up(self, outline: Outline, whole: Observation, cuts: int = CUTS) -> list[Observation]:
-        best: list[tuple[Outline, Observation]] = []
-        for cut in islice(cuts_through(outline), 1 if _is_sure(whole) else cuts):
-            halves = [half for half in cut.halves if self._is_solid(half, outline)]
-            plainly_two = len(halves) > 1 and not self._named(whole) and self._is_gap_or_waist(cut)
-            if not plainly_two and not _is_worth_trying(cut, whole, trims=len(halves) == 1):
-                continue
-            parts = list(self._parts(halves, whole))
-            if plainly_two:
-                best = parts
-                break
-            # Without deep notches, the rest of a named whole is no neighbour.
-            one = self._named(whole) and cut.pinch < DEEP
-            least = outline.area if one else APPENDAGE * max(half.area for half in cut.halves)
-            parts = [(half, part) for half, part in parts if self._named(part) or half.area >= least]
-            if self._beat([part for _, part in parts], whole) and _energy(parts) > _energy(best):
-                best = parts
-            if best and all(part.score > SURE for _, part in best):
-                break
-        if len(best) == 1:
-            return [best[0][1]]
-        return [one for half, part in best for one in self._cut_up(half, part, cuts - 1)] or [whole]
+    def _cut_up(self, whole: Silhouette, cuts: int = CUTS) -> list[Observation]:
+        for cut in islice(cuts_through(whole.outline), 1 if whole.is_sure else cuts):
+            if len(parts := self._parts(whole, cut)) == 1:
+                return [parts[0].seen]
+            if parts:
+                return [one for part in parts for one in self._cut_up(part, cuts - 1)]
+        return [whole.seen]
 
-    def _parts(self, halves: list[Outline], whole: Observation) -> Iterator[tuple[Outline, Observation]]:
-        """The larger first. If that is only a piece of the object that the whole is, so is the other."""
-        for half in sorted(halves, key=lambda half: -half.area):
-            yield half, (part := self._described(half))
-            if self._named(whole) and part.best == whole.best and HOPELESS < part.score < self.strictness:
-                return
+    def _parts(self, whole: Silhouette, cut: Cut) -> list[Silhouette]:
+        """The things that the cut sets apart; none if the whole is the likelier."""
+        halves = [half for half in cut.halves if self._is_solid(half, whole.outline)]
+        if len(halves) > 1 and not self._named(whole.seen) and self._is_gap_or_waist(cut):
+            return list(in_parallel(self._silhouette, halves))
+        if not halves or not _is_plausible(cut, whole, len(halves) == 1) or not self._promise(halves, whole):
+            return []
+        # Without deep notches, the rest of a named whole is no neighbour.
+        one = self._named(whole.seen) and cut.pinch < DEEP
+        least = whole.outline.area if one else APPENDAGE * max(half.area for half in cut.halves)
+        parts = [
+            part
+            for part in in_parallel(self._silhouette, halves)
+            if self._named(part.seen) or part.outline.area >= least
+        ]
+        return parts if self._beat([part.seen for part in parts], whole.seen) else []
+
+    def _promise(self, halves: Sequence[Outline], whole: Silhouette) -> bool:
+        """Whether they are worth a description each."""
+        glanced = whole.glance_at(halves)
+        energies = [
+            own.max() for own in glanced if self.model.verdict(own, self.strictness).score > PROMISING
+        ]
+        several = len(energies) > 1 and fmean(energies) > SEVERAL_AT_A_GLANCE * whole.seen.energy
+        return several or any(energy > ONE_PART * whole.seen.energy for energy in energies)
 
     def _is_gap_or_waist(self, cut: Cut) -> bool:
         """Few single things are so narrow between two parts of about one size."""
@@ -125,26 +129,19 @@ class Separator:
         several = len(shapely) > 1 and fmean(shapely) > SEVERAL_PARTS * whole.energy
         return several or any(part.energy > ONE_PART * whole.energy for part in named)
 
-    def _described(self, outline: Outline, guess: Guess | None = None) -> Observation:
-        seen = observe_outline(self.model, self.picture, self.picture.full_box(outline.box), outline.mask)
-        return seen.following(guess.seen) if guess else seen
+    def _silhouette(self, outline: Outline, guess: Guess | None = None) -> Silhouette:
+        silhouette = Silhouette(self.model, self.picture, outline)
+        if guess:
+            silhouette.seen = silhouette.seen.following(guess.seen)
+        return silhouette
 
     def _named(self, seen: Observation) -> bool:
         return seen.score >= self.strictness
 
 
-def _is_sure(whole: Observation) -> bool:
-    return whole.score > SURE and whole.fits_shape
-
-
-def _is_worth_trying(cut: Cut, whole: Observation, trims: bool) -> bool:
-    """Each costs two descriptions. Two of a kind can make a sure whole, and no object a hopeless one."""
-    if whole.fits_shape and whole.score > LIKELY:
-        return (cut.pinch > NOTCHED and cut.evenness > EVEN) or (cut.pinch > DEEP and not _is_sure(whole))
-    if whole.score < HOPELESS:
-        return cut.pinch > DEEP and cut.evenness > APPENDAGE
-    return trims or cut.pinch > NOTCHED or cut.evenness > EVEN
-
-
-def _energy(parts: Sequence[tuple[Outline, Observation]]) -> float:
-    return sum(part.energy for _, part in parts)
+def _is_plausible(cut: Cut, whole: Silhouette, trims: bool) -> bool:
+    """By its shape. Two of a kind can make a sure whole, and two boxes can stand flush, with no notch."""
+    notched, even = cut.pinch > NOTCHED, cut.evenness > EVEN
+    if whole.seen.fits_shape and whole.seen.score > LIKELY:
+        return (notched and even) or (cut.pinch > DEEP and not whole.is_sure)
+    return notched or (whole.seen.score > PROMISING and (trims or even))
