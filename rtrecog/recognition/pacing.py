@@ -20,7 +20,7 @@ class Pace:
         if picture.time - max(self.looked_at, self._passed_at) < LOOK_EVERY:
             return False
         may_pass = settled and picture.time - self.looked_at < 2 * LOOK_EVERY
-        if may_pass and self._change_in(picture) < SURPRISE * self._change:
+        if may_pass and self._change_in(picture) <= SURPRISE * self._change:
             self._passed_at = picture.time
             return False
         return True

@@ -1,6 +1,6 @@
 """The things within one outline: mostly a single one, but several where they touch or stand close."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice, zip_longest
 from statistics import fmean
@@ -81,38 +81,41 @@ class Separator:
         return [whole.seen] if settled else self._cut_up(whole)
 
     def _cut_up(self, whole: Silhouette, cuts: int = CUTS) -> list[Observation]:
-        for cut in islice(cuts_through(whole.outline), 1 if whole.is_sure else cuts):
-            if len(parts := self._parts(whole, cut)) == 1:
-                return [parts[0].seen]
-            if parts:
-                return [one for part in parts for one in self._cut_up(part, cuts - 1)]
-        return [whole.seen]
+        parts = self._parts(whole, islice(cuts_through(whole.outline), 1 if whole.is_sure else cuts))
+        if len(parts) < 2:
+            return [part.seen for part in parts or [whole]]
+        return [one for part in parts for one in self._cut_up(part, cuts - 1)]
 
-    def _parts(self, whole: Silhouette, cut: Cut) -> list[Silhouette]:
-        """The things that the cut sets apart; none if the whole is the likelier."""
-        halves = [half for half in cut.halves if self._is_solid(half, whole.outline)]
-        if len(halves) > 1 and not self._named(whole.seen) and self._is_gap_or_waist(cut):
-            return list(in_parallel(self._silhouette, halves))
-        if not halves or not _is_plausible(cut, whole, len(halves) == 1) or not self._promise(halves, whole):
+    def _parts(self, whole: Silhouette, cuts: Iterable[Cut]) -> list[Silhouette]:
+        """The things that the best of the cuts sets apart; none if the whole is the likelier."""
+        best, most = None, 0.0
+        for cut in cuts:
+            halves = self._solid_halves(cut, whole)
+            if len(halves) > 1 and not self._named(whole.seen) and self._is_gap_or_waist(cut):
+                return list(in_parallel(self._silhouette, halves))
+            if (
+                _is_plausible(cut, whole, len(halves) == 1)
+                and (energy := self._promise(halves, whole)) > most
+            ):
+                best, most = cut, energy
+        if best is None:
             return []
         # Without deep notches, the rest of a named whole is no neighbour.
-        one = self._named(whole.seen) and cut.pinch < DEEP
-        least = whole.outline.area if one else APPENDAGE * max(half.area for half in cut.halves)
-        parts = [
-            part
-            for part in in_parallel(self._silhouette, halves)
-            if self._named(part.seen) or part.outline.area >= least
-        ]
+        one = self._named(whole.seen) and best.pinch < DEEP
+        least = whole.outline.area if one else APPENDAGE * max(half.area for half in best.halves)
+        described = in_parallel(self._silhouette, self._solid_halves(best, whole))
+        parts = [part for part in described if self._named(part.seen) or part.outline.area >= least]
         return parts if self._beat([part.seen for part in parts], whole.seen) else []
 
-    def _promise(self, halves: Sequence[Outline], whole: Silhouette) -> bool:
-        """Whether they are worth a description each."""
-        glanced = whole.glance_at(halves)
-        energies = [
-            own.max() for own in glanced if self.model.verdict(own, self.strictness).score > PROMISING
-        ]
+    def _promise(self, halves: Sequence[Outline], whole: Silhouette) -> float:
+        """Their energy at a glance; 0 if they are not worth a description each."""
+        glanced = map(whole.glance_at, halves)
+        energies = [own.max() for own in glanced if self.model.verdict(own, 1).score > PROMISING]
         several = len(energies) > 1 and fmean(energies) > SEVERAL_AT_A_GLANCE * whole.seen.energy
-        return several or any(energy > ONE_PART * whole.seen.energy for energy in energies)
+        return sum(energies) if several or max(energies, default=0) > ONE_PART * whole.seen.energy else 0
+
+    def _solid_halves(self, cut: Cut, whole: Silhouette) -> list[Outline]:
+        return [half for half in cut.halves if self._is_solid(half, whole.outline)]
 
     def _is_gap_or_waist(self, cut: Cut) -> bool:
         """Few single things are so narrow between two parts of about one size."""
@@ -142,6 +145,8 @@ class Separator:
 def _is_plausible(cut: Cut, whole: Silhouette, trims: bool) -> bool:
     """By its shape. Two of a kind can make a sure whole, and two boxes can stand flush, with no notch."""
     notched, even = cut.pinch > NOTCHED, cut.evenness > EVEN
-    if whole.seen.fits_shape and whole.seen.score > LIKELY:
+    if not whole.seen.fits_shape:
+        return True
+    if whole.seen.score > LIKELY:
         return (notched and even) or (cut.pinch > DEEP and not whole.is_sure)
     return notched or (whole.seen.score > PROMISING and (trims or even))

@@ -1,10 +1,8 @@
 """Looking at a thing that the empty scene outlines exactly."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import cv2
-import numpy as np
 
 from rtrecog.arrays import Floats
 from rtrecog.features.crops import SIDE, crop_at, mask_in_square, square_around
@@ -33,11 +31,10 @@ class Silhouette:
     def is_sure(self) -> bool:
         return self.seen.score > SURE and self.seen.fits_shape
 
-    def glance_at(self, parts: Sequence[Outline]) -> Floats:
-        """(parts, classes): their energies. Those are lower than on their own, since the rest shows too."""
-        masks = (mask_in_square(self._box, part.within(self.outline.box)) for part in parts)
-        vectors = [self._model.whitening(self._survey.vector(mask))[None] for mask in masks]
-        return self._share * np.array([self._model.matcher.energies(vector) for vector in vectors])
+    def glance_at(self, part: Outline) -> Floats:
+        """(classes,): its energies. They are lower than on its own, since the rest shows too."""
+        features = self._survey.vector(mask_in_square(self._box, part.within(self.outline.box)))
+        return self._share * self._model.matcher.energies(self._model.whitening(features[None]))
 
     def _trimmed(self) -> Observation:
         """An outline also takes in whatever has moved with the object: a string, a shadow, a hand."""
