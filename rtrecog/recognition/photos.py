@@ -25,15 +25,13 @@ from rtrecog.recognition.observing import (
     same_thing,
 )
 from rtrecog.recognition.picture import Picture
-from rtrecog.recognition.searching import CLOSE_SIDE
+from rtrecog.recognition.searching import CLOSE_SIDE, MISSES, MOST_LEADS, PLAUSIBLE
 from rtrecog.threads import in_parallel, side_by_side
 from rtrecog.views import View
 
 DETAILED = 400  # the side of a photo that has more to show than a usual search sees
 SEEN_WELL = 0.02, 0.25  # shares of the picture: less needs a close search, and more may hide another thing
-MISSES = 3  # leads that come to nothing before the weaker ones are given up
-MOST_LEADS = 100
-PLAUSIBLE, NAMED = 0.2, 0.5  # scores
+NAMED = 0.5  # score
 ABSENT = 0.25  # of the energy in a set's better pictures: below it, a picture lacks the thing
 AMPLE, SMALL_COUNTS = 0.25, 0.3  # of the largest candidate's area; the least share of a smaller one's energy
 SAME_BOX, SAME_LEAD = 0.7, 0.6  # overlap

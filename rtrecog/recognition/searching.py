@@ -30,7 +30,8 @@ WORTH = 0.008
 MUCH_NEWS, LONG_AGO = 0.05, 4.0  # beyond which neither counts for more
 LEISURELY = 4  # times the worth, where no search is urgent
 REST = 0.17  # seconds after any search
-LEADS, SWEEPING_LEADS = 2, 6
+LEADS, MOST_LEADS = 2, 100  # of what is new, and of a whole picture
+MISSES, PLAUSIBLE = 3, 0.2  # once so many leads have scored less, the weaker ones are given up
 # Times the least lead, by a patch's cells. A small thing shows little of itself until it is looked at.
 PATCH_CELLS, PROMISING = (4, 20), (0.5, 1.5)
 WEAKER = 0.5  # of the strongest lead, below which the next is not worth a look
@@ -57,6 +58,7 @@ class Searcher:
         self._searched = Searched()
         self._sweeps = list(SWEEP)
         self._dismissed: dict[Tip, float] = {}
+        self._misses = 0
 
     def sweep(self) -> None:
         """Search the whole picture at every size soon, for objects that pass for background."""
@@ -82,11 +84,11 @@ class Searcher:
         free, area = (free & cv2.dilate(news, SMALL, iterations=NEAR))[area.slices], picture.full_box(area)
         part = picture.image[area.slices]
         cells = model.describer.cells(part, side * (area.area / picture.box.area) ** 0.5)
-        self.surroundings = cells.border
+        self.surroundings, self._misses = cells.border, 0
         if swept:
             at_home = model.is_at_home(picture.small, cells.border)
             self.home_share = max(LEAST_AT_HOME, model.matcher.share_at_home) if at_home else 1
-        for lead in islice(_promising(model, cells, free), SWEEPING_LEADS if swept else LEADS):
+        for lead in islice(_promising(model, cells, free), MOST_LEADS if swept else LEADS):
             self.tips.append(Tip(place_in(part, lead.mask).shifted(area.x, area.y), lead.owner, swept))
 
     def follow_up(
@@ -112,6 +114,9 @@ class Searcher:
             seen = None if background.has(picture.small, picture.small_box(seen.box)) else seen
         if not seen or seen.score < HOPELESS:
             self._dismissed[tip] = now
+        self._misses += not seen or seen.score < PLAUSIBLE
+        if self._misses == MISSES:
+            self.tips.clear()
         return seen
 
     def forget(self, picture: Picture, found: Box) -> None:

@@ -76,6 +76,14 @@ def test_at_a_cameras_rate_no_frame_gets_both_a_search_and_its_follow_up(model, 
     assert labels(result) == ["carton"] and {"search", "crop"} not in each
 
 
+def test_of_the_ways_to_cut_two_things_apart_only_the_best_is_described(model, passes):
+    play(recognizer := Recognizer(model), (0.5, EMPTY))
+    passes.clear()
+    both = showing(Pose("cube", 10, 0.3, 0.54, 0.45), Pose("carton", 10, 0.5, 0.54, 0.45))
+    assert labels(play(recognizer, (1, both), start=0.5)[-1]) == ["cube", "carton"]
+    assert passes == ["crop"] * 3
+
+
 def test_a_photo_of_one_sure_object_takes_two_passes_and_a_small_second_one_is_still_found(model, passes):
     mug, recognizer = Pose("mug", 31, 0.35), Recognizer(model)
     assert labels(recognizer.detect(showing(mug))) == ["mug"] and len(passes) == 2

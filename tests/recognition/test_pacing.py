@@ -26,5 +26,9 @@ def test_every_other_look_is_left_out_until_more_changes_than_before():
     assert looks(10, True, lambda number: 10 if number < 6 else 40) == [0, 1, 3, 5, 6, 8]
 
 
+def test_a_still_picture_has_every_other_look_left_out_too():
+    assert looks(10, True, lambda _: 0) == [0, 2, 4, 6, 8]
+
+
 def test_a_slow_camera_has_every_frame_looked_at():
     assert looks(5, True, lambda _: 10) == [0, 1, 2, 3, 4]

@@ -148,6 +148,15 @@ def test_fifty_things_are_each_reported(model):
     assert len(play(Recognizer(model), (0.5, EMPTY), (1, showing(*fifty())))[-1].objects) == 50
 
 
+def test_every_object_on_a_full_shelf_is_named_though_the_scene_was_never_empty(model):
+    names = ["mug", "can", "carton", "cube"] * 4
+    poses = [
+        Pose(name, 40 * i, 0.13 + 0.185 * (i % 5), 0.2 + 0.3 * (i // 5), 0.16) for i, name in enumerate(names)
+    ]
+    results = play(Recognizer(model), (1.5, showing(*poses[:15])), fps=30)
+    assert arrivals(results) == sorted(names[:15])
+
+
 def test_too_many_things_are_said_to_be(model, monkeypatch, caplog):
     monkeypatch.setattr(locating, "MOST_THINGS", 5)
     play(Recognizer(model), (0.5, EMPTY), (0.3, showing(*fifty())))
