@@ -40,6 +40,8 @@ class Locator:
         self._intruded_at = self._relearnt_at = float("-inf")
         self._missed: dict[Observation, int] = {}
         """The earlier things that are missing, and for how many looks."""
+        self._in_hand: set[object] = set()
+        """The strangers that an intruder has touched. No search can follow them while it has them."""
         self._wakes, self._crowded = Wakes(), False
 
     @property
@@ -64,7 +66,9 @@ class Locator:
                 self.searcher.tips.clear()
                 return []
         guesses = {before: carry(before, picture, strictness) for before in earlier}
+        self._in_hand = {o.trace.thing for o in earlier if self._is_in_hand(o)}
         seen = list(self._outlined(model, picture, list(guesses.values())))
+        self._in_hand -= {o.trace.thing for o in seen}
         outlines, missed = [o for o in seen if o.certain], {}
         for before, guess in guesses.items():
             if not (found := self._elsewhere(model, picture, guess, seen, self._is_given_up(before))):
@@ -84,6 +88,8 @@ class Locator:
             return "dark"
         if before.certain and before.trace.cut:
             return "empty"
+        if before.trace.thing in self._in_hand:
+            return "covered"
         # A new scene may be of whatever hides the object.
         if not before.certain or picture.time - self._relearnt_at <= LINGER:
             return "unclear"
@@ -128,6 +134,10 @@ class Locator:
     def _is_on_the_move(self, guess: Guess) -> bool:
         just_slipped = guess.seen.trace.swung and guess.seen not in self._missed
         return self._named(guess.seen) and guess.fit < 1 and (guess.followed or just_slipped)
+
+    def _is_in_hand(self, seen: Observation) -> bool:
+        touched = seen.trace.thing in self._in_hand or self._is_intruders(seen.trace.outline)
+        return touched and self.searching and seen.certain and not self._named(seen)
 
     def _is_intruders(self, outline: Outline) -> bool:
         return any(one.box.covers(outline.box) > 0.3 for one in self.foreground.intruders)

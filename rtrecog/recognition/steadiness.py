@@ -10,6 +10,7 @@ Place = Literal["taken", "empty", "unclear", "covered", "dark"]
 NAME_AFTER = 0.15
 UNKNOWN_AFTER = 0.35
 FORGET_AFTER = 0.35
+FLARE = 1.0  # for which a shadow or a string may seem to be a thing that grows
 LINGER = 2.0
 PATIENCE: dict[Place, float] = {
     "taken": FORGET_AFTER,
@@ -38,13 +39,6 @@ class Decision:
         self._claim: str | None = None
 
     @property
-    def is_stranger(self) -> bool:
-        """Whether it has been plainly there, and without a name, for long enough to be called unknown."""
-        return (
-            self.state == "pending" and self._claim is None and self._upheld_at - self._began >= UNKNOWN_AFTER
-        )
-
-    @property
     def is_undisputed(self) -> bool:
         return self._claim in (None, self.label)
 
@@ -60,12 +54,14 @@ class Decision:
             self._settle("known", self._claim)
         elif self.state == "pending" and not certain:
             self._began = time
-        elif self.is_stranger and not coming:
+        elif self._is_nameless_for(UNKNOWN_AFTER) and not coming:
             self._settle("unknown", None)
         self._wait(time, "unclear")
 
-    def miss(self, time: float, place: Place) -> None:
-        if self.is_stranger and time - self._upheld_at >= NAME_AFTER:
+    def miss(self, time: float, place: Place, *, over_the_edge: bool = False) -> None:
+        """What goes undecided was a stranger, unless it only flared up and faded."""
+        passed = self._is_nameless_for(NAME_AFTER if over_the_edge else FLARE)
+        if passed and time - self._upheld_at >= NAME_AFTER:
             self._settle("unknown", None)
             return
         self._claim = None
@@ -84,6 +80,10 @@ class Decision:
         following = Decision(time)
         following._claim, following._claimed_at = self._claim, self._claimed_at
         return following
+
+    def _is_nameless_for(self, seconds: float) -> bool:
+        """And has been plainly there all that time."""
+        return self.state == "pending" and self._claim is None and self._upheld_at - self._began >= seconds
 
     def _wait(self, time: float, place: Place) -> None:
         unseen = time - self._upheld_at

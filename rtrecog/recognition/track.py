@@ -45,15 +45,17 @@ class Evidence:
         """A weak view must also resemble the last sure one, or a name would slide onto what was behind."""
         if observation.best != name or observation.score < holding_score(self._strictness):
             return False
-        calibration, sure = self._model.calibration, self._sure or observation
+        sure = self._sure or observation
         if (
             observation.score < self._strictness
             and not observation.certain
             and observation.time - sure.time > GRACE
         ):
             return False
-        least = (calibration.same_object + calibration.another_object) / 2
-        return observation.score >= self._strictness or bool(observation.vector @ sure.vector > least)
+        return observation.score >= self._strictness or self._are_alike(observation, sure)
+
+    def has_seen(self, observation: Observation) -> bool:
+        return any(self._are_alike(observation, view) for view in self._distinct)
 
     def add(self, observation: Observation) -> Verdict:
         if self.breaks_with(observation):
@@ -80,6 +82,10 @@ class Evidence:
         least = self._model.calibration.another_object
         return bool(self._distinct and observation.vector @ self._distinct[-1].vector < least)
 
+    def _are_alike(self, one: Observation, other: Observation) -> bool:
+        calibration = self._model.calibration
+        return bool(one.vector @ other.vector > (calibration.same_object + calibration.another_object) / 2)
+
 
 class Track:
     def __init__(self, evidence: Evidence, first: Observation, time: float) -> None:
@@ -93,7 +99,8 @@ class Track:
         """Given once the track is reported, and anew for each visit."""
         self.verdict = Verdict(state="pending", best=first.best, score=first.score)
         """The last one that agreed with the decision."""
-        self.missed = self.moving = False
+        self.missed: Place | None = None
+        self.moving = False
         self._largest, self._grew_at = first.box.area, time
 
     @property
@@ -123,6 +130,11 @@ class Track:
     def continues_in(self, observation: Observation) -> bool:
         return observation.trace.thing is self.latest.trace.thing
 
+    def is_handed_back_in(self, observation: Observation) -> bool:
+        """A stranger has no name to be known by, where a hand has put it down."""
+        awaited = self.missed == "covered" and self.decision.state == "unknown"
+        return awaited and observation.outlined and self.evidence.has_seen(observation)
+
     def accepts(self, observation: Observation) -> bool:
         """A visit is not lost to whatever covers the thing or takes its place."""
         if self.decision.label and not self.decision.over:
@@ -137,7 +149,7 @@ class Track:
         self.moving = self.latest.box.overlap(observation.box) < STEADY and self.decision.label is not None
         if observation.best != self.latest.best or observation.score >= strictness:
             self._hoped_at = time
-        self.seen_at, self.missed, self.latest = time, False, observation
+        self.seen_at, self.missed, self.latest = time, None, observation
         verdict = self.evidence.add(observation)
         coming = self._is_approaching(observation, time)
         self.decision.update(verdict, time, strictness, certain=observation.certain, coming=coming)
@@ -145,8 +157,8 @@ class Track:
             self.verdict = verdict
 
     def miss(self, time: float, place: Place) -> None:
-        self.missed = True
-        self.decision.miss(time, place)
+        self.missed = place
+        self.decision.miss(time, place, over_the_edge=self.latest.trace.cut)
 
     def _is_approaching(self, observation: Observation, time: float) -> bool:
         """Such a thing may yet be named, once more of it can be seen."""

@@ -116,12 +116,13 @@ def _matched(
     def affinity(pair: tuple[Track, Observation]) -> float:
         track, observation = pair
         before, now = track.latest.box, observation.box
-        if not track.accepts(observation):
+        handed_back = track.is_handed_back_in(observation)
+        if not handed_back and not track.accepts(observation):
             return 0
         nearness = max(0, 1 - dist(before.centre, now.centre) / (FARTHEST * max(*before[2:], *now[2:])))
         named = 0.2 + nearness if track.decision.label and nearness else 0
         same = track.continues_in(observation) and (track.decision.label or observation.score < strictness)
-        return before.overlap(now) + named + 2 * bool(same)
+        return before.overlap(now) + named + 0.25 * handed_back + 2 * bool(same)
 
     matched: dict[Track, Observation] = {}
     affinities = {pair: affinity(pair) for pair in product(tracks, observations)}

@@ -9,7 +9,7 @@ LOOKS = {
     "B": Verdict(state="known", best="b", score=0.9),
     "?": Verdict(state="unknown", best="b", score=0.01),
 }
-MISSES = {" ": "unclear", "_": "empty", "h": "covered", "*": "dark"}
+MISSES = {" ": "unclear", "_": "empty", "h": "covered", "*": "dark", ">": "empty"}
 
 
 def follow(script, **options):
@@ -17,7 +17,7 @@ def follow(script, **options):
     decision, shown = Decision(0), ""
     for index, look in enumerate(script):
         if look in MISSES:
-            decision.miss(index / 10, MISSES[look])
+            decision.miss(index / 10, MISSES[look], over_the_edge=look == ">")
         else:
             decision.update(LOOKS[look], index / 10, 0.5, **options)
         said = decision.label or {"pending": ".", "unknown": "?"}[decision.state]
@@ -54,4 +54,9 @@ def test_a_guess_is_never_called_a_stranger():
 
 
 def test_what_leaves_while_it_is_still_coming_nearer_was_a_stranger():
-    assert follow("??????____", coming=True) == ".......??|"
+    assert follow("??????>>>>", coming=True) == ".......??|"
+    assert follow("????????????____", coming=True) == ".............??|"
+
+
+def test_what_flares_up_and_fades_within_the_picture_was_none():
+    assert follow("??????____", coming=True) == ".........|"

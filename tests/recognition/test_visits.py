@@ -74,6 +74,35 @@ def test_a_visit_lasts(model, name, label, change):
     assert events(results) == [("appeared", label), ("left", label)]
 
 
+def carrying(name, start, end, seconds):
+    """A hand takes it from one pose to the other."""
+
+    def picture(time):
+        pose = Pose(
+            name, *(np.interp(time, seconds, pair) for pair in zip(start, end, strict=True)), size=0.4
+        )
+        x, y = map(int, BENCH.box(pose).centre)
+        return cv2.line(showing(pose), (x + 120, 560), (x, y + 20), (120, 150, 205), 90)
+
+    return picture
+
+
+@THINGS
+def test_a_thing_that_a_hand_moves_to_another_place_stays_one_visit(model, name, label):
+    start, end = (31, 0.25, 0.6), (150, 0.75, 0.45)
+    here, there = (showing(Pose(name, *pose, 0.4)) for pose in (start, end))
+    moved = 2, carrying(name, start, end, (2.4, 3.4))
+    results = play(Recognizer(model), (1, EMPTY), (1, here), moved, (1.5, there))
+    assert events(results) == [("appeared", label)] and labels(results[-1]) == [label]
+
+
+def test_a_stranger_that_a_hand_takes_away_has_left_when_the_hand_has(model):
+    start, away = (31, 0.5, 0.5), (150, 0.9, 1.5)
+    here, taken = showing(Pose("vase", *start, 0.4)), (1.5, carrying("vase", start, away, (2.4, 3)))
+    results = play(Recognizer(model), (1, EMPTY), (1, here), taken, (0.5, EMPTY), (1, here))
+    assert events(results) == [("appeared", None), ("left", None), ("appeared", None)]
+
+
 def test_what_is_taken_in_the_dark_has_left_when_the_light_comes_back(model):
     mug = showing("mug")
     results = play(Recognizer(model), (1, EMPTY), (1, mug), (4, dimmed(mug, 0.02)), (1, EMPTY))
