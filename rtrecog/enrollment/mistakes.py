@@ -3,7 +3,8 @@
 from collections.abc import Iterable
 
 from rtrecog.model.model import Model
-from rtrecog.recognition.photos import PLAUSIBLE, look_over
+from rtrecog.recognition.photos import look_over
+from rtrecog.recognition.searching import PLAUSIBLE
 from rtrecog.views import Capture, View
 
 
