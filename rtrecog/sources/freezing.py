@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from time import monotonic
 
 from rtrecog.errors import UserError
-from rtrecog.sources.live import Connect, Feed, glance, in_background
+from rtrecog.sources.live import Connect, Feed, connecting, glance
 
 log = logging.getLogger(__name__)
 
@@ -44,7 +44,7 @@ class FreezeWatch:
         if not self._warned:
             log.warning("%s repeats one frame; opening it again.", self._name)
         self._wait, self._warned = max(self._timeout, min(2 * self._wait, LONGEST_WAIT)), True
-        return in_background(self._flowing)
+        return connecting(self._flowing)
 
     def _flowing(self) -> Feed | None:
         """A new feed, once it has given a frame."""

@@ -22,7 +22,7 @@ type Connect = Callable[[], Feed]
 """Gives a new feed, or raises a `UserError` that says why not."""
 
 
-def in_background[T](connect: Callable[[], T]) -> Future[T]:
+def connecting[T](connect: Callable[[], T]) -> Future[T]:
     """Connect on another thread, so that Ctrl-C need not wait for a device or server that does not answer."""
     outcome: Future[T] = Future()
 

@@ -14,7 +14,7 @@ from rtrecog.settings.station import CameraSettings
 from rtrecog.sources.addresses import without_secrets
 from rtrecog.sources.decoding import Decoder
 from rtrecog.sources.freezing import FreezeWatch
-from rtrecog.sources.live import Feed, LiveSource, in_background
+from rtrecog.sources.live import Feed, LiveSource, connecting
 from rtrecog.sources.recorded import COPY_AGAIN, Playback
 from rtrecog.sources.source import Source
 from rtrecog.sources.tls import tls_options
@@ -42,7 +42,7 @@ def open_stream(address: str, camera: CameraSettings, playback: Playback) -> Sou
     if scheme.lower() not in SCHEMES:
         raise UserError(f"Cannot read {name}: a stream's address starts with rtsp:// or http://.")
     connect = partial(_connect, f"{scheme.lower()}://{rest}", camera)
-    decoder = in_background(connect).result()
+    decoder = connecting(connect).result()
     if scheme.lower().startswith("http") and decoder.claimed > 1:  # a file, which has an end
         return play(decoder, playback, NEEDS_RANGES if decoder.format == "mov" else COPY_AGAIN)
     return _live(decoder, connect, camera.timeout)

@@ -14,7 +14,7 @@ import cv2
 from rtrecog.errors import UserError
 from rtrecog.settings.station import CameraSettings
 from rtrecog.sources.devices import NEEDS_LIBCAMERA, needs_libcamera, silence_opencv
-from rtrecog.sources.live import Feed, LiveSource, glance, in_background
+from rtrecog.sources.live import Feed, LiveSource, connecting, glance
 from rtrecog.sources.permission import newly_permitted
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ def open_webcam(device: str, settings: CameraSettings) -> LiveSource:
     silence_opencv()
     connect = partial(_connect, device, settings)
     first = partial(connect, first=True)
-    feed = in_background(first).result() if LINUX else first()
+    feed = connecting(first).result() if LINUX else first()
     return LiveSource(f"camera {device}", feed, connect, settings.warm_up, settings.mirror)
 
 
