@@ -18,7 +18,7 @@ RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
 # Of the energy that enrolled views keep in their own references:
 LARGE = 0.3  # below this the gallery is so large that all energies fall
-CROWDED = 0.172  # at this it is full of look-alikes
+CROWDED = 0.185  # at this it is full of look-alikes
 
 
 @dataclass(frozen=True, eq=False)

@@ -111,7 +111,8 @@ def _close_leads(model: Model, picture: Picture) -> list[Lead]:
 def _standing_out(model: Model, picture: Picture, cells: Cells) -> list[Observation]:
     """What is unlike the border; and the whole photo, unless that is set off cleanly."""
     patch = standing_out(cells)
-    if patch.contrast > CLEAN and model.is_at_home(picture.image, cells.border):
+    in_clutter = patch.contrast < CLEAN and not is_calm(picture.small)  # which excuses a poor crop
+    if not in_clutter and model.is_at_home(picture.image, cells.border):
         picture.home_share = model.matcher.share_at_home
     mask, seen = outline_of(picture.image, patch.height), []
     if mask.any():

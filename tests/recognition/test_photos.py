@@ -38,7 +38,9 @@ def test_an_object_a_tenth_of_the_height_is_found_in_clutter(model, light):
     assert seen.box.overlap(BENCH.box(pose)) > 0.5
 
 
-def test_more_is_asked_of_a_photo_on_the_enrolled_backdrop(tmp_path):
+@pytest.mark.parametrize("clean", [0, 2], ids=["set off cleanly", "faintly"])
+def test_more_is_asked_of_a_photo_on_the_enrolled_backdrop(tmp_path, monkeypatch, clean):
+    monkeypatch.setattr("rtrecog.recognition.photos.CLEAN", clean)
     (gallery := Gallery(tmp_path)).add("mug", [BENCH.frame(Pose("mug", angle)) for angle in (0, 120, 240)])
     model, pose = gallery.recognizer().model, Pose("mug", 31)
     elsewhere = cv2.copyTo(BENCH.frame(pose), BENCH.mask(pose), np.full_like(MUG, (150, 60, 170)))
