@@ -62,6 +62,7 @@ def test_a_damaged_cache_is_made_again(gallery):
     np.testing.assert_allclose(gallery.train().whitening.whitenings[0].mean, before, atol=1e-5)
 
 
+@pytest.mark.slow
 def test_the_settings_belong_to_the_gallery_and_outlive_its_last_object(gallery):
     Gallery(gallery.folder.root, {"matching": {"method": "msm"}}).train()
     Gallery(gallery.folder.root).remove("mug")
@@ -165,6 +166,7 @@ def test_a_second_import_follows_renames_and_removals(tmp_path):
     ]
 
 
+@pytest.mark.slow
 def test_what_is_not_this_is_never_named_and_survives_training(tmp_path):
     def twin(angle):
         """The mug with its colours a little off."""
@@ -182,6 +184,7 @@ def test_what_is_not_this_is_never_named_and_survives_training(tmp_path):
     assert [verdict.label for verdict in mugs] == ["mug", "mug"]
 
 
+@pytest.mark.slow
 def test_a_large_gallery_keeps_its_spaces_until_it_has_changed_enough(tmp_path, monkeypatch):
     def axes():
         return load_model(gallery.model_path).whitening.whitenings[0].axes
@@ -199,6 +202,7 @@ def test_a_large_gallery_keeps_its_spaces_until_it_has_changed_enough(tmp_path, 
     assert not np.array_equal(axes(), second)
 
 
+@pytest.mark.slow
 def test_a_prepared_gallery_learns_only_what_has_changed(tmp_path, monkeypatch):
     monkeypatch.setattr(building, "SETTLED", 3)
     monkeypatch.setattr(building, "DRIFT", 1)

@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import cv2
+import pytest
 
 from rtrecog import Gallery
 from rtrecog.demo.render import Bench, Pose, turntable, views_of, write_clip
@@ -41,6 +42,7 @@ def test_with_nothing_enrolled_the_remedy_is_named(cli):
     assert "rtrecog enroll" in cli("train", fails=True).err
 
 
+@pytest.mark.slow
 def test_detect_classify_and_run_agree_on_a_photo(cli, tmp_path):
     with (gallery := Gallery("gallery")).changing():
         for name in ("mug", "cube"):

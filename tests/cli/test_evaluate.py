@@ -25,6 +25,7 @@ def save_photos(folder, shape, **options):
         cv2.imwrite(str(folder / f"{index}.png"), np.dstack([view.image, view.mask]))
 
 
+@pytest.mark.slow
 def test_one_capture_each_gives_an_estimate_and_a_report(cli, tmp_path):
     enroll(tmp_path, "mug", count=6)
     enroll(tmp_path, "twin", "mug", count=6, start=10)
@@ -46,6 +47,7 @@ def test_one_capture_each_gives_an_estimate_and_a_report(cli, tmp_path):
     assert not list(tmp_path.rglob("references.npz"))
 
 
+@pytest.mark.slow
 def test_whole_captures_give_no_estimate_and_methods_are_compared(cli, tmp_path):
     for name in ("mug", "can"):
         enroll(tmp_path, name, count=4)

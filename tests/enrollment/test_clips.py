@@ -71,6 +71,7 @@ def test_an_object_that_is_never_absent_is_not_taken_for_the_scene(name):
     assert max(view.image.shape[1] for view in capture.views) < 220
 
 
+@pytest.mark.slow
 def test_an_object_that_is_held_from_the_first_frame_is_not_taken_for_the_person():
     views = captured([holding("mug", number, SKINS["tan"]) for number in range(45)]).views
     assert share_coloured(views, SKINS["tan"]) < 0.03 and area_ratio(views, "mug") == pytest.approx(
@@ -89,6 +90,7 @@ def test_a_box_says_which_of_two_turning_things_is_meant():
     assert np.mean([np.count_nonzero(view.mask) for view in views]) == pytest.approx(true, rel=0.15)
 
 
+@pytest.mark.slow
 def test_a_camera_in_the_hand():
     sway = [round(10 + 10 * np.sin(number / 5)) for number in range(70)]
     capture = captured(

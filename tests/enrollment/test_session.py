@@ -60,6 +60,7 @@ def test_an_object_that_does_not_turn_gets_a_warning_a_time_limit_and_no_angles(
 
 
 @pytest.mark.parametrize("pointed", [False, True])
+@pytest.mark.slow
 def test_an_object_that_looks_alike_all_round_finishes_by_itself(pointed):
     session = Session(Settings(), network())
     if pointed:
@@ -97,6 +98,7 @@ def test_an_object_that_was_there_from_the_start_is_not_enrolled_as_its_gap():
 
 
 @pytest.mark.parametrize("spinning_already", [True, False])
+@pytest.mark.slow
 def test_a_patterned_platter_is_no_part_of_the_object(spinning_already):
     before = [with_platter(6 * number * spinning_already) for number in range(32)]
     session, said = guided(before + [with_platter(angle, "mug") for angle in range(192, 900, 6)])

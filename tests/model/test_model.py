@@ -64,6 +64,7 @@ def test_the_score_holds_as_captures_are_added(samples, describer, model):
         assert least < grown.judge(features).score - model.judge(features).score < most
 
 
+@pytest.mark.slow
 def test_any_angle_covers_an_object_on_its_side(describer):
     view = views_of("can", 4, start=6)[0]
     lying = View(*(cv2.rotate(part, cv2.ROTATE_90_CLOCKWISE) for part in (view.image, view.mask)))

@@ -70,6 +70,7 @@ def test_a_click_finds_the_whole_thing(describer):
         assert clicked_on(BENCH.frame(mug, can), truth.centre, describer).overlap(truth) > 0.7
 
 
+@pytest.mark.slow
 def test_what_stays_in_the_middle_while_the_camera_circles(describer):
     images, poses = circling("mug", 40)
     index, seed = guess_object(images, describer)

@@ -251,6 +251,7 @@ def belt(seed, count=100, speed=0.07):
     return poses, (showing(*(p._replace(x=p.x + s) for p in poses if -0.2 < p.x + s < 1.2)) for s in shifts)
 
 
+@pytest.mark.slow
 def test_a_belt_of_a_hundred_is_counted_exactly(model, tmp_path):
     poses, pictures = belt(seed=0)
     recognizer = Recognizer(model)

@@ -21,6 +21,7 @@ def at_once(job):
 
 
 @pytest.mark.parametrize("pointed", [False, True])
+@pytest.mark.slow
 def test_no_view_is_left_to_describe_even_if_one_is_left_out(tmp_path, monkeypatch, pointed):
     gallery = Gallery(tmp_path, CLASSIC)
     monkeypatch.setattr(ahead, "in_background", at_once)

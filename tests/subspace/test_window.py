@@ -31,6 +31,7 @@ def test_follows_the_transcription_through_repeats_and_black_frames(method):
         assert window.similarities() == pytest.approx(paper.similarities(seen, 4, 3), abs=1e-3)
 
 
+@pytest.mark.slow
 def test_does_not_drift_in_100_000_updates():
     frames = turning_views(3, np.arange(100_000) * 7.3, seed=1).astype(np.float32)
     window = window_of("kcmsm", frames, input_dim=4, n_angles=3)

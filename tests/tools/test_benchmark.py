@@ -37,6 +37,7 @@ def test_targets_can_be_missed():
     assert [target.row()[-1] for target in met + missed] == 2 * ["met"] + 2 * ["MISSED"]
 
 
+@pytest.mark.slow
 def test_derived_objects_lie_as_far_apart_as_described_ones():
     describer = Describer("classic")
     samples = [describe_views("", rendered(index, 1), describer, TrainingSettings()) for index in range(12)]

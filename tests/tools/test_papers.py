@@ -36,6 +36,7 @@ def test_universal_pca_finds_the_symmetrical_objects(shared_data):
     assert len(COIL_SYMMETRICAL.intersection(np.flatnonzero(rates == 100) + 1)) >= 22
 
 
+@pytest.mark.slow
 def test_pose_is_within_three_degrees(shared_data):
     root, numbers = shared_data / "coil-100", range(6, 10)
     model = measure_pose.enroll(root, numbers, Settings(features=FeatureSettings(kind="classic")))

@@ -22,6 +22,7 @@ def test_files_that_cannot_be_used_are_named(client, mug_clip):
     )
 
 
+@pytest.mark.slow
 def test_jobs_wait_their_turn_and_keep_their_answers(client, site):
     def start(name):
         headers = {"Prefer": "respond-async"}

@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+import pytest
 
 from rtrecog.station.lesson import Lesson
 from tests.web.asking import gallery, photos, sees, until, upload
@@ -43,6 +44,7 @@ def test_a_webcam_is_shown_as_in_a_mirror_also_during_a_capture(client, camera):
     assert lit_side() == "right"
 
 
+@pytest.mark.slow
 def test_undo_and_a_sightings_buttons_follow_a_rename(client, site, camera):
     first = upload(client, "mug", photos("mug")[:6]).json()
     upload(client, "mug", photos("mug")[6:])

@@ -26,7 +26,7 @@ FRAME = {
     "features": "features.maps:NetworkMaps.__call__",
     "snapping": "recognition.observing:snapped",
     "pooling": "features.pooling:MapSurvey.vector",
-    "project": "recognition.observing:_observation",
+    "project": "recognition.observing:observe_features",
     "window": "recognition.track:Evidence.add",
     "other recognition": "recognition.recognizer:Recognizer.update",
 }
