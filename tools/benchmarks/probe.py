@@ -26,7 +26,8 @@ FRAME = {
     "features": "features.maps:NetworkMaps.__call__",
     "snapping": "recognition.observing:snapped",
     "pooling": "features.pooling:MapSurvey.vector",
-    "project": "recognition.observing:observe_features",
+    "whiten": "model.whitening:Space.__call__",
+    "project": "subspace.references:References.embed",
     "window": "recognition.track:Evidence.add",
     "other recognition": "recognition.recognizer:Recognizer.update",
 }
