@@ -10,6 +10,7 @@ import pytest
 from rtrecog import Gallery, Recognizer, UserError
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.model.variations import clutter
+from rtrecog.outlining.photos import CLEAN
 from rtrecog.recognition.photos import look_over
 from rtrecog.views import View
 
@@ -38,7 +39,7 @@ def test_an_object_a_tenth_of_the_height_is_found_in_clutter(model, light):
     assert seen.box.overlap(BENCH.box(pose)) > 0.5
 
 
-@pytest.mark.parametrize("clean", [0, 2], ids=["set off cleanly", "faintly"])
+@pytest.mark.parametrize("clean", [CLEAN, 2], ids=["set off cleanly", "faintly"])
 def test_more_is_asked_of_a_photo_on_the_enrolled_backdrop(tmp_path, monkeypatch, clean):
     monkeypatch.setattr("rtrecog.recognition.photos.CLEAN", clean)
     (gallery := Gallery(tmp_path)).add("mug", [BENCH.frame(Pose("mug", angle)) for angle in (0, 120, 240)])
