@@ -127,7 +127,7 @@ def _colours(picture: Picture, outline: Outline) -> Floats:
         return np.zeros(2 * SHADES**3, np.float32)
     patch = picture.small[outline.box.slices]
     changed = outline.mask if picture.change is None else picture.change[outline.box.slices]
-    planes = [patch, cv2.min(changed, 1)]
+    planes = [patch, np.minimum(changed, 1)]  # OpenCV would take a tiny array for a scalar
     counts = cv2.calcHist(planes, [0, 1, 2, 3], outline.mask, [SHADES] * 3 + [2], [0, 256] * 3 + [0, 2])
     return unit(np.sqrt(counts.ravel()))
 
