@@ -133,11 +133,11 @@ class Locator:
 
     def _is_on_the_move(self, guess: Guess) -> bool:
         just_slipped = guess.seen.trace.swung and guess.seen not in self._missed
-        return self._named(guess.seen) and guess.fit < 1 and (guess.followed or just_slipped)
+        return (guess.seen.certain or self._named(guess.seen)) and guess.fit < 1 and (guess.followed or just_slipped)
 
     def _is_in_hand(self, seen: Observation) -> bool:
         touched = seen.trace.thing in self._in_hand or self._is_intruders(seen.trace.outline)
-        return touched and self.searching and seen.certain and not self._named(seen)
+        return touched and self.searching and seen.outlined and not self._named(seen)
 
     def _is_intruders(self, outline: Outline) -> bool:
         return any(one.box.covers(outline.box) > 0.3 for one in self.foreground.intruders)

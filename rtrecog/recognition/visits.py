@@ -112,12 +112,15 @@ def _matched(
     tracks: list[Track], observations: list[Observation], strictness: float
 ) -> dict[Track, Observation]:
     """Pair them by place; a name counts too, since a hand can move an object far between two looks."""
+    pairs = list(product(tracks, observations))
+    returns = [(track, observation) for track, observation in pairs if track.is_handed_back_in(observation)]
 
     def affinity(pair: tuple[Track, Observation]) -> float:
         track, observation = pair
-        before, now = track.latest.box, observation.box
-        handed_back = track.is_handed_back_in(observation)
-        if not handed_back and not track.accepts(observation):
+        before, now, handed_back = track.latest.box, observation.box, pair in returns
+        # A stranger that is handed back may look like itself again only once it has a second track.
+        double = track.decision.state == "pending" and any(observation is one for _, one in returns)
+        if double or not (handed_back or track.accepts(observation)):
             return 0
         nearness = max(0, 1 - dist(before.centre, now.centre) / (FARTHEST * max(*before[2:], *now[2:])))
         named = 0.2 + nearness if track.decision.label and nearness else 0
@@ -125,7 +128,7 @@ def _matched(
         return before.overlap(now) + named + 0.25 * handed_back + 2 * bool(same)
 
     matched: dict[Track, Observation] = {}
-    affinities = {pair: affinity(pair) for pair in product(tracks, observations)}
+    affinities = {pair: affinity(pair) for pair in pairs}
     for pair in sorted(affinities, key=affinities.__getitem__, reverse=True):
         if affinities[pair] > 0.2 and pair[0] not in matched and pair[1] not in matched.values():
             matched[pair[0]] = pair[1]
