@@ -1,11 +1,14 @@
 """Carrying an observation on to a later frame, for as long as describing it again would tell nothing new."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from math import dist
 from typing import NamedTuple
 
 import numpy as np
 
 from rtrecog.boxes import Box
+from rtrecog.outlining.outlines import Outline
 from rtrecog.recognition.observing import Observation
 from rtrecog.recognition.picture import Picture
 from rtrecog.recognition.traces import LEAST_FIT, Step
@@ -38,6 +41,25 @@ def carry(before: Observation, picture: Picture, strictness: float) -> Guess:
     return Guess(seen, fit, followed, followed and _is_fresh(seen, picture, strictness))
 
 
+def leaps(
+    guesses: Mapping[Observation, Guess], things: Sequence[Outline], picture: Picture, strictness: float
+) -> dict[Observation, Guess]:
+    """Better guesses for what has gone too far to be followed: into an outline that nothing else explains."""
+    lost = [before for before, guess in guesses.items() if not guess.followed and not before.trace.cut]
+    taken = [guess.seen.trace.outline for guess in guesses.values() if guess.followed]
+    found: dict[Observation, Guess] = {}
+    for before in lost:
+        own = before.trace.outline
+        free = [one for one in things if one.resembles(own) and all(one.holds(it) < 0.5 for it in taken)]
+        if nearest := min(free, key=lambda one: dist(one.box.centre, own.box.centre), default=None):
+            across, down = np.subtract(nearest.box.centre, own.box.centre).astype(int).tolist()
+            on_course = replace(before, trace=replace(before.trace, step=(across, down)))
+            if (guess := carry(on_course, picture, strictness)).followed:
+                found[before] = guess
+                taken.append(guess.seen.trace.outline)
+    return found
+
+
 def _followed(before: Observation, picture: Picture) -> tuple[Observation, float, bool]:
     trace = before.trace
     if trace.holds_in(picture):
@@ -55,7 +77,7 @@ def _followed(before: Observation, picture: Picture) -> tuple[Observation, float
 def _is_fresh(seen: Observation, picture: Picture, strictness: float) -> bool:
     if seen.outdated:
         return False
-    if seen.certain and seen.trace.cut:  # less and less of it can be seen
+    if seen.is_leaving:  # less and less of it can be seen
         return True
     if seen.score < strictness and picture.light.sum() > BETTER_LIGHT * seen.light:
         return False

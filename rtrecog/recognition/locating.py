@@ -9,7 +9,7 @@ from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
 from rtrecog.outlining.masks import filled
 from rtrecog.outlining.outlines import Outline
-from rtrecog.recognition.carrying import Guess, carry
+from rtrecog.recognition.carrying import Guess, carry, leaps
 from rtrecog.recognition.merging import distinct, is_overruled
 from rtrecog.recognition.observing import Observation, observe_near, observe_whole
 from rtrecog.recognition.picture import Picture
@@ -66,6 +66,8 @@ class Locator:
                 self.searcher.tips.clear()
                 return []
         guesses = {before: carry(before, picture, strictness) for before in earlier}
+        recent = {before: guess for before, guess in guesses.items() if before not in self._missed}
+        guesses |= leaps(recent, self.foreground.things, picture, strictness)
         self._in_hand = {o.trace.thing for o in earlier if self._is_in_hand(o)}
         seen = list(self._outlined(model, picture, list(guesses.values())))
         self._in_hand -= {o.trace.thing for o in seen}
@@ -86,7 +88,7 @@ class Locator:
         box = picture.small_box(before.box)
         if self.foreground.dark:
             return "dark"
-        if before.certain and before.trace.cut:
+        if before.is_leaving:
             return "empty"
         if before.trace.thing in self._in_hand:
             return "covered"

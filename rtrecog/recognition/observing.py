@@ -83,6 +83,11 @@ class Observation:
     def energy(self) -> float:
         return float(self.energies.max())
 
+    @property
+    def is_leaving(self) -> bool:
+        """It stood free, and is going out over the picture's edge."""
+        return self.certain and self.trace.cut
+
     def at(self, picture: Picture, outline: Outline) -> Observation:
         """With the outline that it has now. A box that was trimmed to the object stays so."""
         if outline.box.overlap(self.trace.outline.box) > 0.85:

@@ -146,13 +146,14 @@ class Track:
         )
 
     def see(self, observation: Observation, time: float, strictness: float) -> None:
-        self.moving = self.latest.box.overlap(observation.box) < STEADY and self.decision.label is not None
+        moved = self.latest.box.overlap(observation.box) < STEADY
         if observation.best != self.latest.best or observation.score >= strictness:
             self._hoped_at = time
         self.seen_at, self.missed, self.latest = time, None, observation
         verdict = self.evidence.add(observation)
         coming = self._is_approaching(observation, time)
         self.decision.update(verdict, time, strictness, certain=observation.certain, coming=coming)
+        self.moving = moved and self.decision.label is not None
         if self.decision.upheld_by(verdict, strictness) or self.decision.over:
             self.verdict = verdict
 

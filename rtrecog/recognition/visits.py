@@ -13,7 +13,8 @@ from rtrecog.results import Event
 from rtrecog.settings.recognition import RecognitionSettings
 
 UNMOVED = 0.7  # overlap
-FARTHEST = 3.0  # of its own size: how far a named object may be from where it was last seen
+# Of its own size: how far a named object may be from where it was last seen; and one that was leaving.
+FARTHEST, AT_THE_EDGE = 3.0, 1.0
 
 
 class Visits:
@@ -111,21 +112,24 @@ def _replaces(observation: Observation, track: Track) -> bool:
 def _matched(
     tracks: list[Track], observations: list[Observation], strictness: float
 ) -> dict[Track, Observation]:
-    """Pair them by place; a name counts too, since a hand can move an object far between two looks."""
+    """Pair them by their pixels, or else by place; a name counts too, since a hand can move an object far."""
     pairs = list(product(tracks, observations))
-    returns = [(track, observation) for track, observation in pairs if track.is_handed_back_in(observation)]
+    heirs = {seen: track for track, seen in pairs if track.continues_in(seen)}
+    returns = [(track, seen) for track, seen in pairs if track.is_handed_back_in(seen)]
+    heirs |= {seen: track for track, seen in returns}
 
     def affinity(pair: tuple[Track, Observation]) -> float:
         track, observation = pair
-        before, now, handed_back = track.latest.box, observation.box, pair in returns
-        # A stranger that is handed back may look like itself again only once it has a second track.
-        double = track.decision.state == "pending" and any(observation is one for _, one in returns)
-        if double or not (handed_back or track.accepts(observation)):
+        before, now, label = track.latest.box, observation.box, track.decision.label
+        if track.decision.state == "pending" and heirs.get(observation, track) is not track:
             return 0
-        nearness = max(0, 1 - dist(before.centre, now.centre) / (FARTHEST * max(*before[2:], *now[2:])))
-        named = 0.2 + nearness if track.decision.label and nearness else 0
-        same = track.continues_in(observation) and (track.decision.label or observation.score < strictness)
-        return before.overlap(now) + named + 0.25 * handed_back + 2 * bool(same)
+        if pair not in returns and not track.accepts(observation):
+            return 0
+        reach = (AT_THE_EDGE if track.latest.is_leaving else FARTHEST) * max(*before[2:], *now[2:])
+        nearness = max(0, 1 - dist(before.centre, now.centre) / reach)
+        named = 0.2 + nearness if label and nearness else 0
+        same = track.continues_in(observation) and (label or observation.score < strictness)
+        return before.overlap(now) + named + 0.25 * (heirs.get(observation) is track) + 2 * bool(same)
 
     matched: dict[Track, Observation] = {}
     affinities = {pair: affinity(pair) for pair in pairs}
