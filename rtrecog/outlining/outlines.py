@@ -53,10 +53,13 @@ class Outline(NamedTuple):
         """Whether it could be the other, moved a little."""
         if not self.box.grown(3).covers(other.box):
             return False
-        moved = other._replace(box=Box.around(self.box.centre, *other.box[2:]))
+        moved = other.centred_on(self)
         both = self.box.joined(moved.box)
         differing = cv2.countNonZero(cv2.bitwise_xor(self.within(both), moved.within(both)))
         return differing < OTHER_SHAPE * sqrt(self.area)
+
+    def centred_on(self, other: Outline) -> Outline:
+        return self._replace(box=Box.around(other.box.centre, *self.box[2:]))
 
     def joined(self, other: Outline) -> Outline:
         box = self.box.joined(other.box)

@@ -1,6 +1,6 @@
 """Carrying an observation on to a later frame, for as long as describing it again would tell nothing new."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from math import dist
 from typing import NamedTuple
@@ -23,6 +23,8 @@ ALIKE, LONGER = (0.94, 0.98), (1, 3)  # for a sure thing in a hand, while its co
 SAME = 0.9, 0.97  # the same for a thing that stands free, while its pattern shows no turn
 NARROW = 0.5  # log odds
 BETTER_LIGHT = 1.3
+SAME_PLACE = 0.3  # overlap
+LEAP = 4  # times a thing's size: the place round its course in which it may turn up
 
 
 class Guess(NamedTuple):
@@ -36,28 +38,45 @@ class Guess(NamedTuple):
     """Its description will still do."""
 
 
-def carry(before: Observation, picture: Picture, strictness: float) -> Guess:
+def carry_all(
+    earlier: Sequence[Observation],
+    missed: Collection[Observation],
+    things: Sequence[Outline],
+    picture: Picture,
+    strictness: float,
+) -> dict[Observation, Guess]:
+    """`missed` are those that the last look did not see, and `things` the picture's outlines.
+
+    On a belt the next thing looks the same, so each place goes to the one that has been followed there.
+    """
+    guesses = {before: _carry(before, picture, strictness) for before in earlier}
+    taken = [g.seen.trace.outline for before, g in guesses.items() if g.followed and before not in missed]
+    for before, guess in guesses.items():
+        if before in missed:
+            if any(guess.seen.trace.outline.box.overlap(other.box) > SAME_PLACE for other in taken):
+                guesses[before] = Guess(before, 0, False, False)
+        elif not guess.followed and (leapt := _leapt(before, things, taken)):
+            if (guess := _carry(leapt, picture, strictness)).followed:
+                guesses[before] = guess
+                taken.append(guess.seen.trace.outline)
+    return guesses
+
+
+def _carry(before: Observation, picture: Picture, strictness: float) -> Guess:
     seen, fit, followed = _followed(before, picture)
     return Guess(seen, fit, followed, followed and _is_fresh(seen, picture, strictness))
 
 
-def leaps(
-    guesses: Mapping[Observation, Guess], things: Sequence[Outline], picture: Picture, strictness: float
-) -> dict[Observation, Guess]:
-    """Better guesses for what has gone too far to be followed: into an outline that nothing else explains."""
-    lost = [before for before, guess in guesses.items() if not guess.followed and not before.trace.cut]
-    taken = [guess.seen.trace.outline for guess in guesses.values() if guess.followed]
-    found: dict[Observation, Guess] = {}
-    for before in lost:
-        own = before.trace.outline
-        free = [one for one in things if one.resembles(own) and all(one.holds(it) < 0.5 for it in taken)]
-        if nearest := min(free, key=lambda one: dist(one.box.centre, own.box.centre), default=None):
-            across, down = np.subtract(nearest.box.centre, own.box.centre).astype(int).tolist()
-            on_course = replace(before, trace=replace(before.trace, step=(across, down)))
-            if (guess := carry(on_course, picture, strictness)).followed:
-                found[before] = guess
-                taken.append(guess.seen.trace.outline)
-    return found
+def _leapt(before: Observation, things: Sequence[Outline], taken: Sequence[Outline]) -> Observation | None:
+    """On course for the nearest outline that nothing else explains, which may be too far to follow it to."""
+    trace, own = before.trace, before.trace.outline.box
+    reach = own.shifted(*trace.step).grown(LEAP)
+    free = [one.box for one in things if reach.covers(one.box) and all(one.holds(it) < 0.5 for it in taken)]
+    if trace.cut or not free:
+        return None
+    nearest = min(free, key=lambda box: dist(box.centre, reach.centre))
+    across, down = np.subtract(nearest.centre, own.centre).astype(int).tolist()
+    return replace(before, trace=replace(trace, step=(across, down)))
 
 
 def _followed(before: Observation, picture: Picture) -> tuple[Observation, float, bool]:

@@ -9,7 +9,7 @@ from rtrecog.model.model import Model
 from rtrecog.outlining.background import Background, Foreground
 from rtrecog.outlining.masks import filled
 from rtrecog.outlining.outlines import Outline
-from rtrecog.recognition.carrying import Guess, carry, leaps
+from rtrecog.recognition.carrying import Guess, carry_all
 from rtrecog.recognition.merging import distinct, is_overruled
 from rtrecog.recognition.observing import Observation, observe_near, observe_whole
 from rtrecog.recognition.picture import Picture
@@ -65,9 +65,7 @@ class Locator:
             if self.foreground.dark:
                 self.searcher.tips.clear()
                 return []
-        guesses = {before: carry(before, picture, strictness) for before in earlier}
-        recent = {before: guess for before, guess in guesses.items() if before not in self._missed}
-        guesses |= leaps(recent, self.foreground.things, picture, strictness)
+        guesses = carry_all(earlier, self._missed, self.foreground.things, picture, strictness)
         self._in_hand = {o.trace.thing for o in earlier if self._is_in_hand(o)}
         seen = list(self._outlined(model, picture, list(guesses.values())))
         self._in_hand -= {o.trace.thing for o in seen}
@@ -135,7 +133,11 @@ class Locator:
 
     def _is_on_the_move(self, guess: Guess) -> bool:
         just_slipped = guess.seen.trace.swung and guess.seen not in self._missed
-        return (guess.seen.certain or self._named(guess.seen)) and guess.fit < 1 and (guess.followed or just_slipped)
+        return (
+            (guess.seen.certain or self._named(guess.seen))
+            and guess.fit < 1
+            and (guess.followed or just_slipped)
+        )
 
     def _is_in_hand(self, seen: Observation) -> bool:
         touched = seen.trace.thing in self._in_hand or self._is_intruders(seen.trace.outline)

@@ -153,7 +153,7 @@ class Track:
         verdict = self.evidence.add(observation)
         coming = self._is_approaching(observation, time)
         self.decision.update(verdict, time, strictness, certain=observation.certain, coming=coming)
-        self.moving = moved and self.decision.label is not None
+        self.moving = moved and self.decision.state != "pending"
         if self.decision.upheld_by(verdict, strictness) or self.decision.over:
             self.verdict = verdict
 

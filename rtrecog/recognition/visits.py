@@ -1,6 +1,6 @@
 """From each look's observations to visits: who is who, and when each came and went."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from itertools import count, product
 from math import dist
 from typing import Literal
@@ -64,6 +64,7 @@ class Visits:
         self._resumed_at = time if self._resumed_at is None else self._resumed_at
         if time - self._resumed_at > LINGER:
             self.forget_interrupted()
+        self.tracks = [track for track in self.tracks if not _is_superseded(track, matched)]
         for first in unexpected:
             self.tracks.append(track := Track(Evidence(model, settings), first, time))
             matched[track], track.number = first, self._former_number(first)
@@ -101,6 +102,12 @@ class Visits:
         """Without its frame and time, and with its box in the region's pixels."""
         who = self.id_of(track), track.decision.label, self.number_of(track)
         return Event(kind, 0, 0.0, *who, track.verdict.score, track.latest.box, duration)
+
+
+def _is_superseded(track: Track, matched: Mapping[Track, Observation]) -> bool:
+    """It was following a thing that has turned out to be an earlier track's."""
+    undecided = track.decision.state == "pending" and track not in matched
+    return undecided and any(map(track.continues_in, matched.values()))
 
 
 def _replaces(observation: Observation, track: Track) -> bool:

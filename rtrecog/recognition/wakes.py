@@ -34,7 +34,15 @@ class Wakes:
         ):
             return False
         looks = list(self._looks)[0 if earlier or any(_hangs_from(outline, one) for one in movers) else -1 :]
-        return not all(any(map(outline.resembles, things)) for things in looks)
+        return not _has_kept_its_shape(outline, looks)
+
+
+def _has_kept_its_shape(outline: Outline, looks: Sequence[Sequence[Outline]]) -> bool:
+    for things in reversed(looks):
+        if (earlier := next(filter(outline.resembles, things), None)) is None:
+            return False
+        outline = outline.centred_on(earlier)
+    return True
 
 
 def _hangs_from(outline: Outline, mover: Outline) -> bool:
