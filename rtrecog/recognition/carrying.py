@@ -56,7 +56,8 @@ def carry_all(
             if any(guess.seen.trace.outline.box.overlap(other.box) > SAME_PLACE for other in taken):
                 guesses[before] = Guess(before, 0, False, False)
         elif not guess.followed and (leapt := _leapt(before, things, taken)):
-            if (guess := _carry(leapt, picture, strictness)).followed:
+            guess = _carry(leapt, picture, strictness)
+            if guess.followed:
                 guesses[before] = guess
                 taken.append(guess.seen.trace.outline)
     return guesses
