@@ -36,7 +36,7 @@ class Trace:
     step: Step = (0, 0)
     """How far it had come since the look before."""
     cut: bool = False
-    """A part of it has left the picture, or most of it will have by the next look."""
+    """A part of it has left the picture, or will have by the next look."""
     thing: object = field(default_factory=object)
     """The same for as long as its pixels could be followed."""
 
@@ -92,8 +92,8 @@ class Trace:
         if not grey_fit:
             return self, 0.0
         outline = left.outline._replace(box=left.outline.box.shifted(*step))
-        last_seen = not outline.box.shifted(*step).is_mostly_in([picture.small_whole])
-        moved = replace(left, outline=outline, step=step, cut=left.cut or last_seen)
+        going_out = outline.box.shifted(*step).covers(picture.small_whole) < 1
+        moved = replace(left, outline=outline, step=step, cut=left.cut or going_out)
         fit = _correlation(picture.small[outline.box.slices], left.patch)
         # Each new patch is off by a part of a pixel, and that adds up.
         return moved if fit > RIGID and any(moved.step) else moved.placed(picture, outline), fit
