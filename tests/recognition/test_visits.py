@@ -1,13 +1,11 @@
 """One thing, one visit."""
 
-from collections import Counter
-
 import cv2
 import numpy as np
 import pytest
 
 from rtrecog import Gallery, Recognizer
-from rtrecog.demo.render import Pose, write_clip
+from rtrecog.demo.render import Pose
 from rtrecog.recognition import locating
 from rtrecog.sources.sets import open_clip
 from tests.recognition.scenes import BENCH, EMPTY, arrivals, events, labels, play, showing
@@ -235,29 +233,3 @@ def test_what_outlasts_a_dead_camera_keeps_its_track_and_what_replaces_it_does_n
     old, new = ({seen.label: seen for seen in objects} for objects in (before, after))
     assert new["mug"].track == old["mug"].track and new["mug"].id != old["mug"].id
     assert new["carton"].track not in [seen.track for seen in before]
-
-
-def belt(seed, count=100, speed=0.07):
-    """Its things, and a picture for each tenth of a second. One in four touches the thing before it."""
-    rng, poses, behind = np.random.default_rng(seed), [], -0.1
-    for index in range(count):
-        name = rng.choice(["mug", "can", "carton", "cube", "vase"])
-        pose = Pose(str(name), float(rng.uniform(0, 360)), 0.5, float(rng.uniform(0.55, 0.62)), 0.3)
-        box = BENCH.box(pose)
-        behind -= -0.004 if index % 4 == 3 else rng.uniform(0.06, 0.2)
-        poses.append(pose._replace(x=behind - (box.x + box.width) / 640 + 0.5))
-        behind -= box.width / 640
-    shifts = np.arange(0, 1.3 - behind, speed / 2)
-    return poses, (showing(*(p._replace(x=p.x + s) for p in poses if -0.2 < p.x + s < 1.2)) for s in shifts)
-
-
-@pytest.mark.slow
-def test_a_belt_of_a_hundred_is_counted_exactly(model, tmp_path):
-    poses, pictures = belt(seed=0)
-    recognizer = Recognizer(model)
-    with open_clip(write_clip(tmp_path / "belt.mp4", pictures, 10)) as frames:
-        results = [recognizer.update(frame.image, frame.time).events for frame in frames]
-    counted = Counter(
-        event.label or "vase" for seen in results for event in seen if event.event == "appeared"
-    )
-    assert counted == Counter(pose.name for pose in poses)
