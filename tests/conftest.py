@@ -2,8 +2,11 @@
 
 import json
 import os
+import pickle
 import shutil
 import subprocess
+from dataclasses import replace
+from hashlib import sha1
 from pathlib import Path
 from typing import NamedTuple
 
@@ -73,6 +76,24 @@ def _own_cache(tmp_path_factory):
         patch.setenv("HF_HUB_CACHE", HF_HUB_CACHE)
         patch.setenv("XDG_CACHE_HOME", str(folder))
         patch.setattr("rtrecog.model.cache.user_cache_path", lambda name: folder / name)
+        yield
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _described_once():
+    """Many tests enroll the same pictures, and the same pictures always give the same samples."""
+    made = {}
+
+    def remembered(name, views, describer, settings, scenes, known):
+        if known:
+            return describe_views(name, views, describer, settings, scenes, known)
+        key = sha1(pickle.dumps((views, scenes, describer.kind, settings.any_angle))).digest()
+        if key not in made:
+            made[key] = describe_views(name, views, describer, settings, scenes)
+        return replace(made[key], name=name)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("rtrecog.model.cache.describe_views", remembered)
         yield
 
 
