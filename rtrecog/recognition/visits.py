@@ -104,9 +104,9 @@ class Visits:
         return Event(kind, 0, 0.0, *who, track.verdict.score, track.latest.box, duration)
 
 
-def _are_two(track: Track, heir: Track, seen: Observation) -> bool:
-    """What stood free beside a thing is not that thing, however like it."""
-    beside = heir.latest.certain and heir.appeared_at <= track.seen_at
+def _are_two(track: Track, heir: Track | None, seen: Observation) -> bool:
+    """Whether the track that `seen` continues stood free beside this one, and so is another thing."""
+    beside = heir is not None and heir.latest.certain and heir.appeared_at <= track.seen_at
     return beside and not track.continues_in(seen) and not track.latest.box.overlap(seen.box)
 
 
@@ -128,7 +128,7 @@ def _matched(
     """Pair them by their pixels, or else by place; a name counts too, since a hand can move an object far."""
     pairs = list(product(tracks, observations))
     heirs = {seen: track for track, seen in pairs if track.continues_in(seen)}
-    pairs = [(track, seen) for track, seen in pairs if not _are_two(track, heirs.get(seen, track), seen)]
+    pairs = [(track, seen) for track, seen in pairs if not _are_two(track, heirs.get(seen), seen)]
     returns = [(track, seen) for track, seen in pairs if track.is_handed_back_in(seen)]
     heirs |= {seen: track for track, seen in returns}
 

@@ -94,6 +94,11 @@ def test_a_thing_that_a_hand_moves_to_another_place_stays_one_visit(model, name,
     assert events(results) == [("appeared", label)] and labels(results[-1]) == [label]
 
 
+def test_a_named_object_that_jumps_stays_one_visit(model):
+    here, there = showing(Pose("mug", 31, 0.2, size=0.3)), showing(Pose("mug", 150, 0.65, size=0.3))
+    assert events(play(Recognizer(model), (1, EMPTY), (1, here), (1, there))) == [("appeared", "mug")]
+
+
 def test_a_stranger_that_a_hand_takes_away_has_left_when_the_hand_has(model):
     start, away = (31, 0.5, 0.5), (150, 0.9, 1.5)
     here, taken = showing(Pose("vase", *start, 0.4)), (1.5, carrying("vase", start, away, (2.4, 3)))
