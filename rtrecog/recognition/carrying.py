@@ -83,7 +83,11 @@ def _leapt(before: Observation, things: Sequence[Outline], taken: Sequence[Outli
 def _followed(before: Observation, picture: Picture) -> tuple[Observation, float, bool]:
     trace = before.trace
     if trace.holds_in(picture):
-        return replace(before, trace=replace(trace, step=(0, 0))) if any(trace.step) else before, 1, True
+        return (
+            replace(before, trace=trace.at_rest(picture)) if any(trace.step) or trace.cut else before,
+            1,
+            True,
+        )
     if trace.is_relit_in(picture):
         return replace(before, trace=trace.relit(picture)), 1, True
     moved, fit = trace.moved_in(picture)

@@ -55,6 +55,10 @@ class Trace:
     def placed(self, picture: Picture, outline: Outline) -> Trace:
         return replace(self, outline=outline, patch=picture.small[outline.box.slices], light=picture.light)
 
+    def at_rest(self, picture: Picture) -> Trace:
+        at_the_edge = self.outline.box.padded(1).covers(picture.small_whole) < 1
+        return replace(self, step=(0, 0), cut=self.cut and at_the_edge)
+
     def relit(self, picture: Picture) -> Trace:
         return replace(self.placed(picture, self.outline), colours=_colours(picture, self.outline))
 

@@ -99,6 +99,16 @@ def test_a_named_object_that_jumps_stays_one_visit(model):
     assert events(play(Recognizer(model), (1, EMPTY), (1, here), (1, there))) == [("appeared", "mug")]
 
 
+@THINGS
+def test_what_stops_short_of_the_edge_is_not_leaving(model, name, label):
+    def sliding(time):
+        return showing(Pose(name, 31, np.interp(time, (2, 2.5), (0.5, 0.86)), size=0.3))
+
+    covered = cv2.line(sliding(3), (560, 560), (560, 220), (120, 150, 205), 170)
+    results = play(Recognizer(model), (1, EMPTY), (2.5, sliding), (1.5, covered), (1, sliding))
+    assert events(results) == [("appeared", label)]
+
+
 def test_a_stranger_that_a_hand_takes_away_has_left_when_the_hand_has(model):
     start, away = (31, 0.5, 0.5), (150, 0.9, 1.5)
     here, taken = showing(Pose("vase", *start, 0.4)), (1.5, carrying("vase", start, away, (2.4, 3)))
