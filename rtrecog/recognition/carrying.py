@@ -71,9 +71,11 @@ def _carry(before: Observation, picture: Picture, strictness: float) -> Guess:
 def _leapt(before: Observation, things: Sequence[Outline], taken: Sequence[Outline]) -> Observation | None:
     """On course for the nearest outline that nothing else explains, which may be too far to follow it to."""
     trace, own = before.trace, before.trace.outline.box
+    if trace.cut:
+        return None
     reach = own.shifted(*trace.step).grown(LEAP)
     free = [one.box for one in things if reach.covers(one.box) and all(one.holds(it) < 0.5 for it in taken)]
-    if trace.cut or not free:
+    if not free:
         return None
     nearest = min(free, key=lambda box: dist(box.centre, reach.centre))
     across, down = np.subtract(nearest.centre, own.centre).astype(int).tolist()
@@ -83,11 +85,8 @@ def _leapt(before: Observation, things: Sequence[Outline], taken: Sequence[Outli
 def _followed(before: Observation, picture: Picture) -> tuple[Observation, float, bool]:
     trace = before.trace
     if trace.holds_in(picture):
-        return (
-            replace(before, trace=trace.at_rest(picture)) if any(trace.step) or trace.cut else before,
-            1,
-            True,
-        )
+        rested = replace(before, trace=trace.at_rest(picture)) if any(trace.step) or trace.cut else before
+        return rested, 1, True
     if trace.is_relit_in(picture):
         return replace(before, trace=trace.relit(picture)), 1, True
     moved, fit = trace.moved_in(picture)

@@ -56,7 +56,7 @@ class Trace:
         return replace(self, outline=outline, patch=picture.small[outline.box.slices], light=picture.light)
 
     def at_rest(self, picture: Picture) -> Trace:
-        at_the_edge = self.outline.box.padded(1).covers(picture.small_whole) < 1
+        at_the_edge = _sticks_out(self.outline.box.padded(1), picture)
         return replace(self, step=(0, 0), cut=self.cut and at_the_edge)
 
     def relit(self, picture: Picture) -> Trace:
@@ -96,7 +96,7 @@ class Trace:
         if not grey_fit:
             return self, 0.0
         outline = left.outline._replace(box=left.outline.box.shifted(*step))
-        going_out = outline.box.shifted(*step).covers(picture.small_whole) < 1
+        going_out = _sticks_out(outline.box.shifted(*step), picture)
         moved = replace(left, outline=outline, step=step, cut=left.cut or going_out)
         fit = _correlation(picture.small[outline.box.slices], left.patch)
         # Each new patch is off by a part of a pixel, and that adds up.
@@ -120,6 +120,10 @@ class Trace:
             return self
         part = left.shifted(-own.x, -own.y).slices
         return replace(self, outline=Outline(left, self.outline.mask[part]), patch=self.patch[part], cut=True)
+
+
+def _sticks_out(box: Box, picture: Picture) -> bool:
+    return box.covers(picture.small_whole) < 1
 
 
 def _grey(image: Image) -> Image:
