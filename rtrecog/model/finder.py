@@ -22,6 +22,8 @@ DIMENSIONS = 96  # a third of a cell's, which find the same places
 PART_OF_AN_OBJECT = 0.8  # a scene's cell this like an object's shows that object, as on a shelf
 BACKGROUND = 0.8  # a cell this like the background is no object's peak
 EDGE = 0.3  # of a patch's peak
+# Most of a picture is ruled out by the commonest sixth of the searched cells.
+GLANCE, HOPELESS = 6, -0.07  # the evidence from those, below which the rest make no lead
 
 
 class Lead(NamedTuple):
@@ -58,13 +60,9 @@ class Finder:
         cells = Cells(self._projected(cells.grid))
         foreignness = self._foreignness(cells, cells.border)
         allowed = (foreignness < BACKGROUND) & (free is None or cells.covered(free) >= 0.3)
-        near = cv2.dilate(as_mask(allowed), np.ones((3, 3), np.uint8)) > 0
-        likeness = np.zeros((len(self.cells), *cells.shape), np.float32)
-        cosines = self._searched @ cells.grid[near].T
-        likeness[:, near] = cosines.reshape(len(self._searched) // len(self.cells), len(self.cells), -1).max(
-            axis=0
-        )
-        rough = _blurred(likeness - foreignness)
+        glanced = _likeness(cells, allowed, self._searched[: max(1, len(self._searched) // GLANCE)])
+        allowed &= _blurred(glanced.max(axis=0) - foreignness) > HOPELESS
+        rough = _blurred(_likeness(cells, allowed, self._searched) - foreignness)
         peaks = np.where(allowed, rough.max(axis=0), -np.inf)
         while peaks.max() > least:
             row, column = divmod(int(peaks.argmax()), peaks.shape[1])
@@ -84,9 +82,9 @@ class Finder:
 
     @cached_property
     def _searched(self) -> Floats:
-        """Every object's first cell, then every object's second, and so on."""
+        """(n, objects, c): every object's first cell, then every object's second, and so on."""
         each = max(FEWEST_SEARCHED, SEARCHED_CELLS // len(self.cells))
-        return self.cells[:, :each].swapaxes(0, 1).reshape(-1, self.cells.shape[2])
+        return np.ascontiguousarray(self.cells[:, :each].swapaxes(0, 1))
 
     def _projected(self, cells: Floats) -> Floats:
         return unit(cells @ self.axes)
@@ -111,6 +109,15 @@ def fit_finder(objects: list[Floats], scenes: list[Floats], made_up: Floats) -> 
     shape = max(map(len, objects), default=0), axes.shape[1]
     cells = np.array([np.resize(unit(own @ axes), shape) for own in objects], np.float32)
     return Finder(axes, cells.reshape(len(objects), *shape), unit(background @ axes))
+
+
+def _likeness(cells: Cells, wanted: Mask, banks: Floats) -> Floats:
+    """(objects, rows, columns): best cosines with (n, objects, c), at and beside the wanted cells alone."""
+    near = cv2.dilate(as_mask(wanted), np.ones((3, 3), np.uint8)) > 0
+    cosines = banks.reshape(-1, banks.shape[2]) @ cells.grid[near].T
+    likeness = np.zeros((banks.shape[1], *cells.shape), np.float32)
+    likeness[:, near] = cosines.reshape(*banks.shape[:2], -1).max(axis=0)
+    return likeness
 
 
 def _blurred(evidence: Floats) -> Floats:
