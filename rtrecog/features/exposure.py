@@ -26,7 +26,8 @@ def clipped_share(image: Image) -> float:
 
 def _stretch(image: Image) -> tuple[int, float]:
     """What to subtract, and then to multiply by."""
-    shares = cv2.calcHist([image[::4].reshape(-1, 1)], [0], None, [256], [0, 256]).ravel().cumsum()
+    rows = image.reshape(len(image), -1)[::4]
+    shares = cv2.calcHist([rows], [0], None, [256], [0, 256]).ravel().cumsum()
     darkest, lightest = np.searchsorted(shares, shares[-1] * np.array([0.005, 0.995])).tolist()
     haze = max(0, darkest - DARK)
     gain = max(lightest, LIGHT) / max(1, lightest - haze)

@@ -11,6 +11,7 @@ import numpy as np
 from rtrecog.arrays import Floats, Image, Integers, Mask, unit
 from rtrecog.features.cells import STRIDE, Cells
 from rtrecog.features.crops import Crop
+from rtrecog.features.roots import square_root
 
 Aspect = Literal["all", "kind", "colour"]
 
@@ -119,8 +120,8 @@ def _bells(centres: Floats, spreads: Floats, cells: int) -> Floats:
 def _root_moments(cells: Floats, weights: Floats) -> Floats:
     """The matrix square root of the second moments, which keeps one large patch from drowning the details."""
     flat = cells.reshape(len(cells), -1)
-    values, axes = np.linalg.eigh((flat * _resized(weights, cells.shape[1:]).ravel()) @ flat.T)
-    return unit(((axes * np.sqrt(values.clip(0))) @ axes.T)[_pairs(len(cells))])
+    moments = (flat * _resized(weights, cells.shape[1:]).ravel()) @ flat.T
+    return unit(square_root(moments)[_pairs(len(cells))])
 
 
 def _root_mean(cells: Floats, weights: Floats) -> Floats:
