@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 
 from rtrecog.arrays import Floats, Mask, unit
+from rtrecog.clusters import means_around
 
 STRIDE = 16
 FINEST_SHARE = 0.5  # the finest map sees colour and texture, which light changes most
@@ -78,11 +79,7 @@ def thinned(cells: Floats, count: int) -> Floats:
     cells = np.random.default_rng(0).permutation(cells)[: MOST_TO_A_CENTRE * count]
     centres = cells[:count]
     for _ in range(3):
-        nearest = (cells @ centres.T).argmax(axis=1)
-        _, starts, sizes = np.unique(
-            nearest[order := np.argsort(nearest)], return_index=True, return_counts=True
-        )
-        centres = unit(np.add.reduceat(cells[order], starts))[np.argsort(-sizes, kind="stable")]
+        centres = unit(means_around(cells, centres))
     return centres
 
 

@@ -21,7 +21,7 @@ def square_root(matrix: Floats) -> Floats:
 
 @cache
 def _scales() -> list[float]:
-    """Each lifts the least eigenvalue as far as the largest allows (Chen and Chow, 2014)."""
+    """Each lifts the least eigenvalue as far as the largest allows."""
     scales, least = [], LEAST
     while least < 0.9999:
         scales.append(scale := (3 / (1 + least + least**2)) ** 0.5)

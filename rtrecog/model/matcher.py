@@ -5,19 +5,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rtrecog.arrays import Floats, spread
+from rtrecog.arrays import Floats, spread, unit
+from rtrecog.clusters import groups_of
 from rtrecog.settings.recognition import MatchingSettings
+from rtrecog.subspace.large import MOST_CLASSES, condensed, joined
 from rtrecog.subspace.references import References, fit_references
+from rtrecog.subspace.training import affordable_axes
 from rtrecog.subspace.window import SlidingWindow
-from rtrecog.threads import in_parallel
 
 SIGMA2 = 1.2  # whitened views have length 1, so one bandwidth suits every gallery
 COMMON_SHARE = 0.45  # far more than the paper removes: what is left is what a look-alike stranger lacks
 UNWANTED_WEIGHT = 0.3  # or what an object shares with such a thing would be removed, and with it the name
 RIVAL_VIEWS = 32  # negatives to a reference
 USUAL_OBJECTS = 200
+MANY, CHANCE = 120, 0.15  # classes beyond which a stranger's best match grows by chance, and by what power
 # Of the energy that enrolled views keep in their own references:
-LARGE = 0.3  # below this the gallery is so large that all energies fall
+LARGE = 0.3  # below this the objects share so much that all energies fall
 CROWDED = 0.185  # at this it is full of look-alikes
 
 
@@ -33,7 +36,7 @@ class Matcher:
     @property
     def scale(self) -> float:
         """What energies are divided by."""
-        return float(min(1, self.usual / LARGE) ** 0.5)
+        return float(min(1, self.usual / LARGE) ** 0.5 * max(1, len(self.references) / MANY) ** CHANCE)
 
     @property
     def share_at_home(self) -> float:
@@ -58,17 +61,32 @@ class Matcher:
 def fit_matcher(
     objects: Sequence[Floats], unwanted: Sequence[Floats], negatives: Floats, settings: MatchingSettings
 ) -> Matcher:
-    """Each object and each unwanted thing is (views, d), whitened."""
+    """Each object and each unwanted thing is (views, d), whitened.
+
+    What keeps a look-alike stranger out is that like objects are trained together. So that is how a
+    gallery is divided, when it is too large for one training.
+    """
+    things, kernel = [*objects, *unwanted], settings.method in ("kmsm", "kcmsm")
     rivals = np.array_split(negatives, -(-len(negatives) // RIVAL_VIEWS))
     options = settings.model_dump(exclude={"input_dim", "n_angles"})
     options["sigma2"] = settings.sigma2 or SIGMA2
-    weights = [1] * len(objects) + [UNWANTED_WEIGHT] * len(unwanted) + [1] * len(rivals)
-    classes = [*objects, *unwanted, *rivals]
-    references = fit_references(classes, common_share=COMMON_SHARE, weights=weights, **options)
+    middles = unit(np.reshape([views.mean(axis=0) for views in things], (-1, negatives.shape[1])))
+    groups = groups_of(middles, MOST_CLASSES) if kernel else [np.arange(len(things))]
+    sampled, parts, energies = set(spread(range(len(objects)), USUAL_OBJECTS)), [], []
+    for group in groups:
+        classes = [*(things[index] for index in group), *rivals]
+        classes = condensed(classes) if kernel else classes
+        weights = [*np.where(group < len(objects), 1, UNWANTED_WEIGHT).tolist(), *[1] * len(rivals)]
+        parts.append(part := fit_references(classes, common_share=COMMON_SHARE, weights=weights, **options))
+        energies += [_own_energy(part, n, classes[n]) for n, index in enumerate(group) if index in sampled]
+    usual = max(float(np.median(energies or [1])), 1e-6)
+    if len(parts) == 1:
+        return Matcher(parts[0], settings, usual)
+    groups[0] = np.append(groups[0], len(things) + np.arange(len(rivals)))
+    rank = settings.reference_dim or affordable_axes(len(things))
+    return Matcher(joined(parts, groups, rank), settings, usual)
 
-    def own_energy(index: int) -> float:
-        products = references.project(objects[index]) @ references.bases[index].T
-        return float(np.vecdot(products, products).mean())
 
-    own = list(in_parallel(own_energy, spread(range(len(objects)), USUAL_OBJECTS)))
-    return Matcher(references, settings, max(float(np.median(own or [1])), 1e-6))
+def _own_energy(references: References, index: int, views: Floats) -> float:
+    products = references.project(views) @ references.bases[index].T
+    return float(np.vecdot(products, products).mean())

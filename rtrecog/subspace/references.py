@@ -40,6 +40,8 @@ class References:
     """(m, d): the training views or the landmarks, in the kernel methods."""
     sigma2: float | None = None
     """The Gaussian kernel's bandwidth; None where inner products are plain."""
+    groups: Integers | None = None
+    """(classes,): if they were trained in groups, which of the equal stretches of anchors each one's is."""
 
     def __len__(self) -> int:
         return len(self.bases)
@@ -70,7 +72,12 @@ class References:
         """
         projected = self.project(vectors)
         classes, rank, width = self.bases.shape
-        products = (projected @ self.bases.reshape(classes * rank, width).T).reshape(-1, classes, rank)
+        if self.groups is None:
+            products = (projected @ self.bases.reshape(classes * rank, width).T).reshape(-1, classes, rank)
+        else:
+            products = np.empty((len(projected), classes, rank), projected.dtype)
+            for own, values in zip(products, projected, strict=True):
+                np.matvec(self.bases, values.reshape(-1, width)[self.groups], out=own)
         return vectors if self.projection is None else projected, products
 
     def inner_products(self, points: Floats, point: Floats) -> Floats:
@@ -110,7 +117,9 @@ class References:
     def from_arrays(cls, arrays: Mapping[str, Floats]) -> References:
         """The inverse of `to_arrays`. Arrays under other names are ignored."""
         sigma2 = float(arrays["sigma2"]) if "sigma2" in arrays else None
-        return cls(arrays["bases"], arrays.get("projection"), arrays.get("anchors"), sigma2)
+        return cls(
+            arrays["bases"], arrays.get("projection"), arrays.get("anchors"), sigma2, arrays.get("groups")
+        )
 
     @cached_property
     def _kernel(self) -> Kernel | None:

@@ -52,8 +52,8 @@ class Plan:
         reference_dim: int | None,
         common_share: float,
     ) -> Plan:
-        affordable = min(REFERENCE.most, max(FEWEST_AXES, REFERENCE_BUDGET // len(weights)))
-        reference = Dimension(reference_dim) if reference_dim else Dimension(affordable, REFERENCE.floor)
+        affordable = Dimension(affordable_axes(len(weights)), REFERENCE.floor)
+        reference = Dimension(reference_dim) if reference_dim else affordable
         own = Dimension(class_dim) if class_dim else Dimension(max(CLASS.most, reference.most), CLASS.floor)
         return cls(constrained, own, reference, difference_dim, common_share, weights)
 
@@ -71,6 +71,10 @@ class Plan:
         """PCA of each class's views, projected if there is a projection."""
         projected = (views if projection is None else views @ projection for views in classes)
         return Subspaces(projection, [principal_axes(views, self.reference)[1] for views in projected])
+
+
+def affordable_axes(classes: int) -> int:
+    return min(REFERENCE.most, max(FEWEST_AXES, REFERENCE_BUDGET // classes))
 
 
 def train_linear(classes: list[Floats], plan: Plan) -> Subspaces:
