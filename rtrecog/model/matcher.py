@@ -10,9 +10,9 @@ from rtrecog.clusters import groups_of
 from rtrecog.settings.recognition import MatchingSettings
 from rtrecog.subspace.large import MOST_CLASSES, condensed, joined
 from rtrecog.subspace.references import References, fit_references
-from rtrecog.subspace.training import affordable_axes
 from rtrecog.subspace.window import SlidingWindow
 
+KERNEL_METHODS = ("kmsm", "kcmsm")
 SIGMA2 = 1.2  # whitened views have length 1, so one bandwidth suits every gallery
 COMMON_SHARE = 0.45  # far more than the paper removes: what is left is what a look-alike stranger lacks
 UNWANTED_WEIGHT = 0.3  # or what an object shares with such a thing would be removed, and with it the name
@@ -66,25 +66,25 @@ def fit_matcher(
     What keeps a look-alike stranger out is that like objects are trained together. So that is how a
     gallery is divided, when it is too large for one training.
     """
-    things, kernel = [*objects, *unwanted], settings.method in ("kmsm", "kcmsm")
-    rivals = np.array_split(negatives, -(-len(negatives) // RIVAL_VIEWS))
-    options = settings.model_dump(exclude={"input_dim", "n_angles"})
-    options["sigma2"] = settings.sigma2 or SIGMA2
+    things, rivals = [*objects, *unwanted], np.array_split(negatives, -(-len(negatives) // RIVAL_VIEWS))
+    weights = [1] * len(objects) + [UNWANTED_WEIGHT] * len(unwanted)
     middles = unit(np.reshape([views.mean(axis=0) for views in things], (-1, negatives.shape[1])))
-    groups = groups_of(middles, MOST_CLASSES) if kernel else [np.arange(len(things))]
+    groups = groups_of(middles, MOST_CLASSES if settings.method in KERNEL_METHODS else len(things))
     sampled, parts, energies = set(spread(range(len(objects)), USUAL_OBJECTS)), [], []
     for group in groups:
-        classes = [*(things[index] for index in group), *rivals]
-        classes = condensed(classes) if kernel else classes
-        weights = [*np.where(group < len(objects), 1, UNWANTED_WEIGHT).tolist(), *[1] * len(rivals)]
-        parts.append(part := fit_references(classes, common_share=COMMON_SHARE, weights=weights, **options))
+        classes = [things[index] for index in group] + rivals
+        classes = condensed(classes) if settings.method in KERNEL_METHODS else classes
+        parts.append(part := _fit(classes, [weights[index] for index in group] + [1] * len(rivals), settings))
         energies += [_own_energy(part, n, classes[n]) for n, index in enumerate(group) if index in sampled]
-    usual = max(float(np.median(energies or [1])), 1e-6)
-    if len(parts) == 1:
-        return Matcher(parts[0], settings, usual)
-    groups[0] = np.append(groups[0], len(things) + np.arange(len(rivals)))
-    rank = settings.reference_dim or affordable_axes(len(things))
-    return Matcher(joined(parts, groups, rank), settings, usual)
+    groups[0] = np.append(groups[0], len(things) + np.arange(len(rivals)))  # one group's rivals will do
+    references = joined(parts, groups, settings.reference_dim) if len(parts) > 1 else parts[0]
+    return Matcher(references, settings, max(float(np.median(energies or [1])), 1e-6))
+
+
+def _fit(classes: Sequence[Floats], weights: Sequence[float], settings: MatchingSettings) -> References:
+    options = settings.model_dump(exclude={"input_dim", "n_angles"})
+    options["sigma2"] = settings.sigma2 or SIGMA2
+    return fit_references(classes, common_share=COMMON_SHARE, weights=weights, **options)
 
 
 def _own_energy(references: References, index: int, views: Floats) -> float:

@@ -11,6 +11,7 @@ import numpy as np
 from rtrecog.arrays import Floats, Integers
 from rtrecog.clusters import k_means
 from rtrecog.subspace.references import EXACT_VIEWS, References
+from rtrecog.subspace.training import affordable_axes
 
 CENTRES = 1024
 MOST_CLASSES = 300  # that one training can give enough centres each
@@ -24,13 +25,14 @@ def condensed(classes: Sequence[Floats]) -> list[Floats]:
     return [k_means(views, max(1, each)) for views in classes]
 
 
-def joined(parts: Sequence[References], classes: Sequence[Integers], rank: int) -> References:
-    """Kernel references that were trained apart, as one, with at most `rank` axes each.
+def joined(parts: Sequence[References], classes: Sequence[Integers], rank: int | None) -> References:
+    """Kernel references that were trained apart, as one, with `rank` axes each or what can be afforded.
 
     `classes` gives the new indices of each part's first classes. Its others are left out.
     """
     anchors = [part.anchors for part in parts if part.anchors is not None]
     width, count = max(map(len, anchors)), sum(map(len, classes))
+    rank = rank or affordable_axes(count)
     bases, groups = np.zeros((count, rank, width), anchors[0].dtype), np.zeros(count, int)
     for group, (part, indices) in enumerate(zip(parts, classes, strict=True)):
         own = part.bases[: len(indices), :rank]
