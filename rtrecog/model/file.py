@@ -31,14 +31,13 @@ def save_model(model: Model, path: Path, built_from: Mapping[str, Any] | None = 
         "matching": model.matcher.settings.model_dump(),
         "training": model.training.model_dump(),
         "calibration": model.calibration._asdict(),
-        "usual": model.matcher.usual,
         "gallery": built_from,
     }
     parts = {
         "network": {"onnx": np.frombuffer(model.describer.network, np.uint8)},
         "space": {"starts": model.whitening.starts, "lengths": model.whitening.lengths},
         **{f"whitening{index}": _fields(one) for index, one in enumerate(model.whitening.whitenings)},
-        "references": model.matcher.references.to_arrays(),
+        "references": model.matcher.references.to_arrays() | {"own": model.matcher.own},
         "finder": _fields(model.finder),
         "pose_space": _fields(model.poses.space),
         "poses": {key: array for key, array in _fields(model.poses).items() if key != "space"},
@@ -67,7 +66,7 @@ def _model(manifest: Mapping[str, Any], arrays: Mapping[str, Floats]) -> Model:
         training=TrainingSettings(**manifest["training"]),
         calibration=Calibration(**manifest["calibration"]),
         whitening=Space(whitenings, **_part(arrays, "space")),
-        matcher=Matcher(references, MatchingSettings(**manifest["matching"]), manifest["usual"]),
+        matcher=Matcher(references, MatchingSettings(**manifest["matching"]), arrays["references.own"]),
         finder=Finder(**_part(arrays, "finder")),
         poses=Poses(Whitening(**_part(arrays, "pose_space")), **_part(arrays, "poses")),
         looks=Looks(**_part(arrays, "looks")),
@@ -84,13 +83,10 @@ def _from_version_1(
     kind: FeatureKind = (
         "light" if manifest["features"] == "network" else manifest["features"]
     )  # its network's first half
-    added = {
-        "unwanted": 0,
-        "calibration": calibration_of(kind, matcher.settings.method)._asdict(),
-        "usual": matcher.usual,
-    }
+    added = {"unwanted": 0, "calibration": calibration_of(kind, matcher.settings.method)._asdict()}
     kept = {key: array for key, array in arrays.items() if key.startswith(("network.", "poses."))}
     kept |= {f"references.{key}": array for key, array in matcher.references.to_arrays().items()}
+    kept["references.own"] = matcher.own
     for part in ("whitening0", "pose_space"):
         kept |= {f"{part}.{key}": array for key, array in _part(arrays, "whitening").items()}
     kept |= {"space.starts": np.zeros(1, int), "space.lengths": np.ones(1, np.float32)}

@@ -56,7 +56,7 @@ class Locator:
         `earlier` holds the latest of each that is followed. A `brief` look does one step of a search, and
         leaves the searcher's other tips to the next frames.
         """
-        strictness, picture.home_share = self.settings.strictness, self.searcher.home_share
+        strictness, picture.at_home = self.settings.strictness, self.searcher.at_home
         if self.settings.locate == "whole":
             same = [o for o in earlier if o.trace.holds_in(picture) and not o.outdated]
             return same or [replace(observe_whole(model, picture), certain=True)]

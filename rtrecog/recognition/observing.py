@@ -192,10 +192,11 @@ def observe_features(
     objects = products[0, : len(model.names)]
     objects *= np.sqrt(fit, dtype=np.float32)[..., None]
     clipped = clipped_share(crop.image) if picture.still else 0
-    share *= model.calibration.allowance(clipped) * (picture.home_share if picture.still else 1)
+    share *= model.calibration.allowance(clipped)
     if model.names:
         best = int(np.vecdot(objects, objects).argmax())
         share *= model.looks.colour_fit(best, model.describer.colours(features), clipped)
+        share *= model.matcher.share_at_home(best) if picture.at_home and picture.still else 1
     products *= share**0.5
     energies = np.vecdot(products[0], products[0]) / model.matcher.scale
     verdict = model.verdict(energies, strictness=np.inf)

@@ -112,8 +112,7 @@ def _standing_out(model: Model, picture: Picture, cells: Cells) -> list[Observat
     """What is unlike the border; and the whole photo, unless that is set off cleanly."""
     patch = standing_out(cells)
     in_clutter = patch.contrast < CLEAN and not is_calm(picture.small)  # which excuses a poor crop
-    if not in_clutter and model.is_at_home(picture.image, cells.border):
-        picture.home_share = model.matcher.share_at_home
+    picture.at_home = not in_clutter and model.is_at_home(picture.image, cells.border)
     mask, seen = outline_of(picture.image, patch.height), []
     if mask.any():
         outline = observe_outline(model, picture, place_in(picture.image, mask), trimmed(mask))

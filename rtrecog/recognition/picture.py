@@ -16,8 +16,8 @@ class Picture:
 
     def __init__(self, image: Image, time: float | None = None) -> None:
         self.image, self.still, self.time = image, time is None, time or 0.0
-        self.home_share = 1.0
-        """What counts of an energy: less before a backdrop that has been enrolled."""
+        self.at_home = False
+        """Its backdrop has been enrolled, so less counts of an energy."""
         self.change: Mask | None = None
         """Small: where it differs from the empty scene, if that is known."""
         self.box = Box.of(image)

@@ -36,7 +36,6 @@ MISSES, PLAUSIBLE = 3, 0.2  # once so many leads have scored less, the weaker on
 PATCH_CELLS, PROMISING = (4, 20), (0.5, 1.5)
 WEAKER = 0.5  # of the strongest lead, below which the next is not worth a look
 HOPELESS, DISMISSED_FOR = 0.08, 0.65  # a score, and the seconds for which such a place gets no second look
-LEAST_AT_HOME = 0.6  # video shows a thing in more poses than a photo that was taken with care
 NEAR, ROOM = 3, 14  # pixels of the small picture round the news: where a lead may lie, and what is searched
 
 
@@ -52,7 +51,7 @@ class Searcher:
     def __init__(self) -> None:
         self.surroundings: Floats = np.empty((0, 0), np.float32)
         """The cells of the border of what was last searched."""
-        self.home_share = 1.0
+        self.at_home = False
         """As the last sweep found it."""
         self.tips: deque[Tip] = deque()
         self._searched = Searched()
@@ -86,8 +85,7 @@ class Searcher:
         cells = model.describer.cells(part, side * (area.area / picture.box.area) ** 0.5)
         self.surroundings, self._misses = cells.border, 0
         if swept:
-            at_home = model.is_at_home(picture.small, cells.border)
-            self.home_share = max(LEAST_AT_HOME, model.matcher.share_at_home) if at_home else 1
+            self.at_home = model.is_at_home(picture.small, cells.border)
         for lead in islice(_promising(model, cells, free), MOST_LEADS if swept else LEADS):
             self.tips.append(Tip(place_in(part, lead.mask).shifted(area.x, area.y), lead.owner, swept))
 

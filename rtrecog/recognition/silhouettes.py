@@ -12,13 +12,15 @@ from rtrecog.outlining.outlines import Outline
 from rtrecog.recognition.observing import EDGE, LOOSE, OUTLINED, SURE, Observation, observe_features
 from rtrecog.recognition.picture import Picture
 
+LEAST_AT_HOME = 0.6  # video shows a thing in more poses than a photo that was taken with care
+
 
 class Silhouette:
     """One pass of the network, which describes the whole and gives a rough idea of any part."""
 
     def __init__(self, model: Model, picture: Picture, outline: Outline) -> None:
         self.outline, self._model, self._box = outline, model, picture.full_box(outline.box)
-        self._share = OUTLINED * picture.home_share
+        self._share = OUTLINED * (max(LEAST_AT_HOME, model.matcher.share_at_home()) if picture.at_home else 1)
         crop = crop_at(picture.image, self._box, outline.mask)
         self._survey = model.describer.survey_alone(crop)
         features, fit = self._survey.vector(crop.mask), model.looks.shape_fit(crop.mask)

@@ -75,3 +75,11 @@ def test_a_lookalike_stranger_has_little_energy_with_groups_or_without(monkeypat
     fitted = fit_matcher(turns(48), [], NEGATIVES, MatchingSettings())
     best = np.array([fitted.energies(views(index, [45])).max() for index in range(60)])
     assert best[48:].max() < best[:48].min() / 4
+
+
+def test_an_object_among_lookalikes_needs_no_more_at_home_for_all_the_lone_ones():
+    lone = unit(np.random.default_rng(3).standard_normal((30, 1, LENGTH), np.float32))
+    alike = [unit(4 * views(0, [0]) + views(index, [0, 180])) for index in range(1, 9)]
+    fitted = fit_matcher([*lone, *alike], [], NEGATIVES, MatchingSettings())
+    assert fitted.share_at_home() < 0.8
+    assert [fitted.share_at_home(index) for index in range(30, 38)] == [1] * 8
