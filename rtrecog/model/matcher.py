@@ -10,10 +10,9 @@ from rtrecog.arrays import Floats, unit
 from rtrecog.clusters import groups_of
 from rtrecog.settings.recognition import MatchingSettings
 from rtrecog.subspace.large import MOST_CLASSES, condensed, joined
-from rtrecog.subspace.references import References, fit_references
+from rtrecog.subspace.references import KERNEL_METHODS, References, fit_references
 from rtrecog.subspace.window import SlidingWindow
 
-KERNEL_METHODS = ("kmsm", "kcmsm")
 SIGMA2 = 1.2  # whitened views have length 1, so one bandwidth suits every gallery
 COMMON_SHARE = 0.45  # far more than the paper removes: what is left is what a look-alike stranger lacks
 UNWANTED_WEIGHT = 0.3  # or what an object shares with such a thing would be removed, and with it the name

@@ -19,7 +19,8 @@ from rtrecog.subspace.bases import stack_bases, without_zeros
 from rtrecog.subspace.kernels import Kernel, inner_products, median_bandwidth, spread_sample
 from rtrecog.subspace.training import COMMON_SHARE, Plan, train_exact, train_linear, train_on_landmarks
 
-METHODS = ("msm", "cmsm", "kmsm", "kcmsm")
+KERNEL_METHODS = ("kmsm", "kcmsm")
+METHODS = ("msm", "cmsm", *KERNEL_METHODS)
 LANDMARKS = 1024
 EXACT_VIEWS = 1536
 """Up to this many views, exact training costs little more than landmarks do."""
@@ -171,7 +172,7 @@ def fit_references(
     weights, constrained = weights or [1] * len(views), method in ("cmsm", "kcmsm")
     plan = Plan.of(weights, constrained, class_dim, difference_dim, reference_dim, common_share)
 
-    if method in ("msm", "cmsm"):
+    if method not in KERNEL_METHODS:
         anchors, sigma2 = None, None
         projection, bases = train_linear(views, plan)
     else:
