@@ -20,6 +20,7 @@ from rtrecog.names import NOT_THIS, by_name
 from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
 from rtrecog.subspace.kernels import spread_sample
+from rtrecog.threads import in_background
 
 TYPICAL_THINGS, TYPICAL_CAPTURES = 250, 16  # that the spaces are fitted on: of a gallery, and of each thing
 TWIN_CANDIDATES, TWINS_AT_ONCE = 5, 512
@@ -71,6 +72,9 @@ def fit_model_from[Key: Hashable](
     places, space, pose_space = places or [strangers], learner.space, learner.pose_space
     named = [one for one in learnt if one.name != NOT_THIS]
     views, vetoes = [one.views for one in named], [one.views for one in learnt[len(named) :]]
+    twins = in_background(lambda: _twins(views, calibration.same_object))
+    cells, scene_cells = [one.cells for one in named], [place.scene_cells for place in places]
+    finder = in_background(lambda: fit_finder(cells, scene_cells, strangers.scene_cells))
     negatives = negatives_for(views, _scenes_of(places), strangers, space, calibration)
     return Model(
         names=[one.name for one in named],
@@ -80,16 +84,14 @@ def fit_model_from[Key: Hashable](
         calibration=calibration,
         whitening=space,
         matcher=fit_matcher(views, vetoes, negatives, settings.matching),
-        finder=fit_finder(
-            [one.cells for one in named], [capture.scene_cells for capture in places], strangers.scene_cells
-        ),
+        finder=finder.result(),
         poses=gather_poses(pose_space, [one.turn for one in named], [one.angles for one in named]),
         looks=Looks(
             np.reshape([one.elongations for one in named], (-1, 2)),
             np.array([one.palette for one in named]),
             np.unique(np.concatenate([strangers.backdrops, *(one.backdrops for one in named)]), axis=0),
         ),
-        twins=_twins(views, calibration.same_object),
+        twins=twins.result(),
     )
 
 
@@ -106,9 +108,10 @@ def negatives_for(
 def _fit_learner(
     objects: Sequence[Sequence[Samples]], scenes: Floats, strangers: Samples, describer: Describer
 ) -> Learner:
+    pose_space = in_background(lambda: fit_pose_space(objects, strangers.varied.shape[-1]))
     poses = [[capture.poses for capture in own] for own in objects]
     space = fit_space(poses, strangers.poses, scenes, describer.aspects)
-    return Learner(describer, space, fit_pose_space(objects, strangers.varied.shape[-1]))
+    return Learner(describer, space, pose_space.result())
 
 
 def _scenes_of(places: Sequence[Samples | Learnt]) -> Floats:

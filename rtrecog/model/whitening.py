@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,8 @@ import numpy as np
 from rtrecog.arrays import Floats, Integers, spread, unit
 from rtrecog.features.pooling import Aspect
 from rtrecog.subspace.bases import Dimension, principal_axes
+from rtrecog.subspace.cholesky import Cholesky, lower_scatter
+from rtrecog.threads import in_parallel
 
 
 class Plan(NamedTuple):
@@ -66,38 +69,40 @@ def fit_space(
     share = max(2, MOST_VIEWS // max(1, len(objects)))
     sampled = [spread([view for capture in captures for view in capture], share) for captures in objects]
     everything = [*sampled, list(strangers)]
-    centres = [np.array([view.mean(axis=0, dtype=np.float32) for view in views]) for views in everything]
+    kept = max(2, MOST_VARIATIONS // sum(map(len, everything)))
+    centres, changes = zip(*in_parallel(partial(_centred, kept), everything), strict=True)
     middles = [views.mean(axis=0) for views in centres]
     mean = np.average(middles, axis=0, weights=[1] * len(objects) + [STRANGERS_AS_OBJECTS]).astype(np.float32)
 
-    kept = max(2, MOST_VARIATIONS // sum(map(len, centres)))
-    changes = [
-        view[:kept] - centre
-        for views, own in zip(everything, centres, strict=True)
-        for view, centre in zip(views, own, strict=True)
-    ]
     poses = [views - middle for views, middle in zip(centres[:-1], middles, strict=False)]
     pose_weight = POSE_SHARE * sum(map(len, changes)) / sum(map(len, centres))
-    rows = np.concatenate([*changes, *(own * pose_weight**0.5 for own in poses)], dtype=np.float32)
+    rows = np.concatenate([*changes, *(own * pose_weight**0.5 for own in poses)])
     del changes
+    noise = lower_scatter(rows)
+    del rows
     offsets = np.concatenate([*centres, scenes], dtype=np.float32) - mean
+
+    def whitening(aspect: Aspect) -> Whitening:
+        part = aspects[aspect]
+        return Whitening(mean[part], _axes(offsets[:, part], noise[part, part], PLANS[aspect]))
+
     return Space(
-        [
-            Whitening(mean[part], _axes(offsets[:, part], rows[:, part], PLANS[aspect]))
-            for aspect, part in aspects.items()
-        ],
+        list(in_parallel(whitening, aspects)),
         np.array([part.start for part in aspects.values()]),
         unit(np.sqrt([PLANS[aspect].weight for aspect in aspects], dtype=np.float32)),
     )
 
 
-def _axes(offsets: Floats, changes: Floats, plan: Plan) -> Floats:
-    from scipy.linalg import blas, cholesky, solve_triangular
+def _centred(kept: int, views: Sequence[Floats]) -> tuple[Floats, Floats]:
+    """The middle of each view's variations, and how the first few of them differ from it."""
+    centres, changes = [], []
+    for view in (own.astype(np.float32) for own in views):
+        centres.append(view.mean(axis=0))
+        changes.append(view[:kept] - centres[-1])
+    return np.array(centres), np.concatenate(changes)
 
-    noise = blas.ssyrk(1, changes.T, lower=True)  # half of `changes.T @ changes`, to be factored in place
-    noise[np.diag_indices_from(noise)] += plan.regularisation * noise.diagonal().mean() + 1e-9
-    lower = cholesky(noise, lower=True, overwrite_a=True, check_finite=False)
-    whitened = solve_triangular(lower, offsets.T, lower=True, check_finite=False).T
-    _, axes = principal_axes(whitened, Dimension(plan.dimensions, 1e-6))
-    back = solve_triangular(lower, axes.T.astype(np.float32), lower=True, trans="T", check_finite=False)
-    return np.ascontiguousarray(back, np.float32)
+
+def _axes(offsets: Floats, noise: Floats, plan: Plan) -> Floats:
+    root = Cholesky(noise, plan.regularisation * noise.diagonal().mean() + 1e-9)
+    _, axes = principal_axes(root.solve(offsets.T).T, Dimension(plan.dimensions, 1e-6))
+    return root.solve_transposed(axes.T.astype(np.float32))

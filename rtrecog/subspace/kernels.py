@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rtrecog.arrays import Floats
+from rtrecog.subspace.cholesky import Cholesky
 
 BANDWIDTH_SAMPLE = 768
 RIDGE = 1e-6
@@ -80,15 +81,4 @@ def landmark_axes(kernel: Kernel) -> Floats:
     """
     anchors = kernel.anchors.astype(np.float64)
     gram = Kernel(anchors, kernel.sigma2)(anchors)
-    gram[np.diag_indices_from(gram)] += RIDGE * gram.diagonal().mean()
-    return _lower_inverse(np.linalg.cholesky(gram)).T
-
-
-def _lower_inverse(lower: Floats) -> Floats:
-    # By halves: NumPy has no triangular solver, and its general one does six times the work.
-    if len(lower) <= 64:
-        return np.linalg.inv(lower)
-    half = len(lower) // 2
-    first, second = _lower_inverse(lower[:half, :half]), _lower_inverse(lower[half:, half:])
-    corner = -second @ lower[half:, :half] @ first
-    return np.block([[first, np.zeros_like(corner.T)], [corner, second]])
+    return Cholesky(gram, RIDGE * gram.diagonal().mean()).solve_transposed(np.eye(len(gram)))
