@@ -3,7 +3,8 @@
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle, product
+from itertools import chain, cycle, product, repeat
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -32,6 +33,13 @@ OWN_CELLS, SCENE_CELLS = 192, 256
 
 type Pose = tuple[int, int, int]
 """A view at one turn, told by its pixels."""
+
+
+class Early(NamedTuple):
+    """What can be described of a pose before the rest of its capture is known."""
+
+    varied: Floats
+    cells: Floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,28 +84,27 @@ def describe_views(
     describer: Describer,
     settings: TrainingSettings,
     scenes: Sequence[Image] = (),
-    known: Mapping[Pose, Floats] | None = None,
+    known: Mapping[Pose, Early] | None = None,
 ) -> Samples:
     """The same pictures always give the same samples, but for those `known` from `describe_early`."""
     crops, scenes, turns = [crop_view(view) for view in views], spread(scenes, MOST_SCENES), _turns(settings)
     rng = np.random.default_rng(zlib.crc32(crops[0].image.tobytes()))
     poses = list(product(crops, turns))
     count = int(np.clip(ENOUGH_VARIATIONS // len(poses), VARIATIONS, MOST_VARIATIONS))
+    early = [known.get(_pose(*pose)) if known and count == VARIATIONS else None for pose in poses]
 
-    def describe(job: tuple[tuple[Crop, float], Generator]) -> Floats:
-        (crop, turn), chance = job
-        early = known.get(_pose(crop, turn)) if known and count == VARIATIONS else None
-        return _varied(crop, turn, count, scenes, chance, describer) if early is None else early
+    def describe(job: tuple[tuple[Crop, float], Early | None, Generator]) -> Floats:
+        pose, ready, chance = job
+        return ready.varied if ready else _varied(*pose, count, scenes, chance, describer)
 
-    def glimpse(job: tuple[tuple[Crop, float], int, Generator]) -> Floats:
-        (crop, turn), side, chance = job
-        seen = vary(crop, chance, scenes, turn) if chance.random() < 0.7 else turned(crop, turn)
-        cells = describer.cells(seen.image, side).under(seen.mask)
-        return chance.permutation(cells)[:48]  # or the large sizes would crowd out the small
+    def glimpse(job: tuple[tuple[Crop, float], Early | None, int, Generator]) -> Floats:
+        pose, ready, side, chance = job
+        return ready.cells if ready else _glimpse(*pose, side, scenes, chance, describer)
 
-    varied = np.array(list(in_parallel(describe, zip(poses, rng.spawn(len(poses)), strict=True))))
+    varied = np.array(list(in_parallel(describe, zip(poses, early, rng.spawn(len(poses)), strict=True))))
     chances = rng.spawn(max(len(poses), FEWEST_GLIMPSES))
-    glimpses = list(in_parallel(glimpse, zip(cycle(poses), cycle(GLIMPSE_SIDES), chances)))
+    jobs = zip(cycle(poses), chain(early, repeat(None)), cycle(GLIMPSE_SIDES), chances)
+    glimpses = list(in_parallel(glimpse, jobs))
     parts = [part_of(scene, SIDE, rng) for scene, _ in zip(cycle(scenes), range(SCENE_PARTS))]
     return Samples(
         name,
@@ -123,14 +130,14 @@ def describe_strangers(describer: Describer) -> Samples:
 
 def describe_early(
     view: View, describer: Describer, settings: TrainingSettings, scenes: Sequence[Image]
-) -> dict[Pose, Floats]:
+) -> dict[Pose, Early]:
     """One view of a capture whose others are still to come."""
-    crop = crop_view(view)
-    poses = {_pose(crop, turn): turn for turn in _turns(settings)}
-    return {
-        pose: _varied(crop, turn, VARIATIONS, scenes, np.random.default_rng(pose), describer)
-        for pose, turn in poses.items()
-    }
+    crop, early = crop_view(view), {}
+    for turn in _turns(settings):
+        rng = np.random.default_rng(pose := _pose(crop, turn))
+        varied = _varied(crop, turn, VARIATIONS, scenes, rng, describer)
+        early[pose] = Early(varied, _glimpse(crop, turn, rng.choice(GLIMPSE_SIDES), scenes, rng, describer))
+    return early
 
 
 def _turns(settings: TrainingSettings) -> Floats:
@@ -152,6 +159,15 @@ def _varied(
     places = (crop.box if index % 2 else crop.mask for index, crop in enumerate(crops))
     vectors = [describer.survey(crop.image).vector(place) for crop, place in zip(crops, places, strict=True)]
     return np.array(vectors, np.float16)
+
+
+def _glimpse(
+    crop: Crop, turn: float, side: int, scenes: Sequence[Image], rng: Generator, describer: Describer
+) -> Floats:
+    """Some of the object's cells, as a search would meet them."""
+    seen = vary(crop, rng, scenes, turn) if rng.random() < 0.7 else turned(crop, turn)
+    cells = describer.cells(seen.image, side).under(seen.mask)
+    return rng.permutation(cells)[:48]  # or the large sizes would crowd out the small
 
 
 def _empty_places(parts: Sequence[Image], describer: Describer, rng: Generator) -> Floats:

@@ -29,6 +29,7 @@ GLANCE, CLOSE = 160, 320  # pixels along the longer side, for following an objec
 LONGEST_SIDE = 800  # of the frames that views are cut from
 SAMPLES = 8
 LEAST_OBJECT = 0.002  # share of the picture
+PLATTER, PATTERNED = 0.08, 0.15  # the least that a platter has of an outline, and edges have of a platter
 NOVEL = 0.4  # how far short of 1 a cell's best cosine with the scene's falls, if it shows something new
 
 
@@ -100,10 +101,13 @@ class Scene:
 
     def _has_platter(self, image: Image, mask: Mask) -> bool:
         """Whether the foot of the outline is a pattern that the scene had there."""
-        box, familiar = box_of(mask), cv2.subtract(mask, self._only_new(image, mask))
-        familiar[: box.y + box.height * 2 // 3] = 0
+        box, foot = box_of(mask), mask.copy()
+        foot[: box.y + box.height * 2 // 3] = 0
         edges = strongest(cv2.morphologyEx(self._empty, cv2.MORPH_GRADIENT, disc(2))) > 3 * NOISE
-        return share(familiar) > 0.08 * share(mask) and share(edges[familiar > 0]) > 0.15
+        if share(edges & (foot > 0)) <= PLATTER * PATTERNED * share(mask):  # which spares the network
+            return False
+        familiar = cv2.subtract(foot, self._only_new(image, mask))
+        return share(familiar) > PLATTER * share(mask) and share(edges[familiar > 0]) > PATTERNED
 
     def _only_new(self, image: Image, mask: Mask) -> Mask:
         novelty = self.novelty(self.describer.cells(image))

@@ -44,10 +44,10 @@ class Lesson:
         self.ended |= self.guidance.done
         self.work_ahead()
 
-    def work_ahead(self) -> None:
-        """Call it with each frame, also while the views are being looked over."""
+    def work_ahead(self, threads: int = 1) -> None:
+        """Call it with each frame. While the views are being looked over, it may have every core."""
         if self.gallery.trains:
-            self.ahead.follow(self.session.sketches())
+            self.ahead.follow(self.session.sketches(), threads)
 
     def point(self, box: Box, whole: Box) -> None:
         """Start again, on the thing at that place in frames of that size."""

@@ -16,7 +16,7 @@ from rtrecog.sources.frame import Frame
 from rtrecog.sources.replay import Replay
 from rtrecog.sources.source import Source
 from rtrecog.station.lesson import Lesson
-from rtrecog.threads import in_background
+from rtrecog.threads import cores, in_background
 from rtrecog.views import Capture, View
 from rtrecog.web.failures import Json
 from rtrecog.web.monitor import NO_PICTURE
@@ -120,7 +120,7 @@ class Teaching(Sink):
             if self.draft.lesson.guidance.done:
                 self.review()
         elif self.draft:
-            self.draft.lesson.work_ahead()
+            self.draft.lesson.work_ahead(cores())
         self._stale_frame = False
 
     def review(self) -> None:

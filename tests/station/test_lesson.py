@@ -1,6 +1,7 @@
 """A lesson describes its views while they are being captured."""
 
 from concurrent.futures import Future
+from unittest.mock import Mock
 
 import pytest
 
@@ -34,5 +35,21 @@ def test_no_view_is_left_to_describe_even_if_one_is_left_out(tmp_path, monkeypat
     cache.stranger_samples(gallery.describer)
 
     monkeypatch.setattr(samples, "_varied", None)
+    monkeypatch.setattr(samples, "_glimpse", glimpse := Mock(wraps=samples._glimpse))
     gallery.keep("carton", Capture(capture.views[1:], capture.scenes), lesson.ahead)
+    assert glimpse.call_count == max(0, samples.FEWEST_GLIMPSES - len(capture.views[1:]))
     assert gallery.recognizer().classify(BENCH.frame(Pose("carton", 50))).label == "carton"
+
+
+def test_views_are_described_oldest_first_on_no_more_threads_than_are_spared(monkeypatch):
+    started = []
+    monkeypatch.setattr(ahead, "in_background", lambda job: started.append(job.args) or Future())
+    early, sketches = ahead.Ahead(None, None), {2.0: "third", 0.0: "first", 1.0: "second"}
+    for threads, expected in [
+        (1, ["first"]),
+        (1, ["first"]),
+        (2, ["first", "second"]),
+        (1, ["first", "second"]),
+    ]:
+        early.follow(sketches, threads)
+        assert [sketch for (sketch,) in started] == expected

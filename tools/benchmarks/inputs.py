@@ -48,6 +48,8 @@ class Sizes:
     patience: float
     """A command is repeated until it has taken this many seconds."""
     huge: int
+    lessons: tuple[tuple[int, int], ...] = ((12, 3), (12, 0), (3, 0))
+    """Seconds: of a turn, and in which the user then looks at the views."""
 
     @property
     def usual(self) -> int:
@@ -55,7 +57,7 @@ class Sizes:
 
 
 FULL = Sizes(tuple(RESOLUTIONS), (1, 10, 100, 1000), (5, 10, 30, 100), 40, VIEWS, 3, 2.0, 10_000)
-QUICK = Sizes(("480p",), (1, 10, 20), (5, 10), 6, 12, 2, 0.0, 200)
+QUICK = Sizes(("480p",), (1, 10, 20), (5, 10), 6, 12, 2, 0.0, 200, lessons=((3, 1),))
 
 
 @dataclass
@@ -87,14 +89,14 @@ class Inputs:
 
         return self._kept(f"{scene}-{resolution}-{self.sizes.turns}.mp4", film)
 
-    def lesson(self) -> Path:
-        """The empty bench for long enough to be learnt, and then an object that no gallery has, turning."""
+    def lesson(self, seconds: int) -> Path:
+        """The empty bench for long enough to be learnt, and then a new object that turns in those seconds."""
 
         def film(path: Path) -> None:
-            frames = turntable(_bench("480p"), NAMES[2], TURN, turns=8, empty=4 * FPS)
+            frames = turntable(_bench("480p"), NAMES[2], seconds * FPS, turns=1 + 24 / seconds, empty=4 * FPS)
             write_clip(path, (frame[..., ::-1].copy() for frame in frames), FPS)
 
-        return self._kept("lesson.mp4", film)
+        return self._kept(f"lesson-{seconds}.mp4", film)
 
     def photos(self, resolution: str) -> Path:
         """A tree for `import`: four photos of each of three objects."""

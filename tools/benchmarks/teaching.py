@@ -15,7 +15,6 @@ from rtrecog.errors import UserError
 from .inputs import Inputs
 from .measuring import Target, command, targets
 
-REVIEWING = 3  # seconds in which a user looks at the views
 PATIENCE = 120
 NAME = "new"
 
@@ -23,16 +22,15 @@ NAME = "new"
 def keep(inputs: Inputs) -> Iterator[str]:
     """From Keep until the station, which goes on at 30 fps, names the new object."""
     yield targets(
-        Target(
-            f"object {objects + 1}, kept after {pause} s", "", "", _taught(inputs, gallery, pause), 3, " s"
-        )
-        for objects in (0, inputs.sizes.usual)
-        for pause in (REVIEWING, 0)
+        Target(f"object {objects + 1}, a turn of {turn} s, kept after {pause} s", "", "", seconds, 3, " s")
+        for objects in (0, *inputs.sizes.objects[1:-1])
+        for turn, pause in inputs.sizes.lessons
         for gallery in [inputs.gallery_to_change(objects) if objects else inputs.new_path()]
+        for seconds in [_taught(inputs, gallery, turn, pause)]
     )
 
 
-def _taught(inputs: Inputs, gallery: Path, pause: float) -> float:
+def _taught(inputs: Inputs, gallery: Path, turn: int, pause: float) -> float:
     with socket.create_server(("127.0.0.1", 0)) as free:
         port, times = free.getsockname()[1], []
 
@@ -62,5 +60,5 @@ def _taught(inputs: Inputs, gallery: Path, pause: float) -> float:
         times.append(monotonic())
 
     options = "--gallery", gallery, "--port", port, "--features", inputs.features
-    command("serve", "--source", inputs.lesson(), *options, meanwhile=teach)
+    command("serve", "--source", inputs.lesson(turn), *options, meanwhile=teach)
     return times[1] - times[0]
