@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
+from functools import partial, reduce
 from heapq import merge
 from itertools import chain, islice
 
@@ -12,9 +12,9 @@ from rtrecog.arrays import Floats
 from rtrecog.boxes import Box
 from rtrecog.features.cells import Cells
 from rtrecog.features.crops import place_in, trimmed
-from rtrecog.model.finder import Lead
 from rtrecog.model.model import Model
 from rtrecog.outlining.following import outline_of
+from rtrecog.outlining.masks import as_mask
 from rtrecog.outlining.photos import CLEAN, is_calm, margin_for, standing_out, with_margin
 from rtrecog.recognition.observing import (
     CLEAR,
@@ -25,7 +25,7 @@ from rtrecog.recognition.observing import (
     same_thing,
 )
 from rtrecog.recognition.picture import Picture
-from rtrecog.recognition.searching import CLOSE_SIDE, MISSES, MOST_LEADS, PLAUSIBLE
+from rtrecog.recognition.searching import CLOSE_SIDE, MISSES, MOST_LEADS, PLAUSIBLE, Tip, cells_in
 from rtrecog.threads import in_parallel, side_by_side
 from rtrecog.views import View
 
@@ -36,6 +36,7 @@ ABSENT = 0.25  # of the energy in a set's better pictures: below it, a picture l
 AMPLE, SMALL_COUNTS = 0.25, 0.3  # of the largest candidate's area; the least share of a smaller one's energy
 SAME_BOX, SAME_LEAD = 0.7, 0.6  # overlap
 BACKDROP = 0.45  # the cosine with the border that the cells of a bare surface keep
+ROOM = 4  # cells round what is searched closely
 
 
 def look_over(model: Model, photo: View) -> list[Observation]:
@@ -81,37 +82,39 @@ def _distinct(seen: list[Observation]) -> list[Observation]:
 def _candidates(model: Model, picture: Picture, hasty: bool) -> list[Observation]:
     """What stands out, and where the leads point. A `hasty` search takes no second look at what is clear.
 
-    Small things take a close search. On a calm backdrop they stand out, so that waits until one does.
+    Small things take a close search. On a calm backdrop they stand out, so only there is it made.
     """
-    detailed, enough = picture.box.area > DETAILED**2, CLEAR if hasty else 1
-    overview, closely = partial(_overview, model, picture), partial(_close_leads, model, picture)
-    if detailed and not is_calm(picture.small):
-        first, closer = side_by_side(overview, closely)
-        cells, seen, leads = first
-        leads = list(merge(leads, closer, key=lambda lead: -lead.strength))
-        return _followed_up(model, picture, leads, cells, seen, enough)
-    cells, seen, leads = overview()
-    if seen[0].score > enough and not _shows_more(cells, picture, seen[:1]):
+    detailed, enough, calm = picture.box.area > DETAILED**2, CLEAR if hasty else 1, is_calm(picture.small)
+    overview, closely = partial(_overview, model, picture, calm), partial(_close_tips, model, picture)
+    if detailed and not calm:
+        first, closer = side_by_side(overview, partial(closely, picture.box))
+        cells, seen, tips = first
+        tips = list(merge(tips, closer, key=lambda tip: -tip.strength))
+        return _followed_up(model, picture, tips, cells, seen, enough)
+    cells, seen, tips = overview()
+    if seen[0].score > enough and not _unexplained(cells, picture, seen[:1]):
         return seen[:1]
-    seen = _followed_up(model, picture, leads, cells, seen, enough)
-    if detailed and _shows_more(cells, picture, seen):
-        return _followed_up(model, picture, closely(), cells, seen, NAMED if hasty else 1)
+    seen = _followed_up(model, picture, tips, cells, seen, enough)
+    if detailed and (area := _unexplained(cells, picture, seen)):
+        return _followed_up(model, picture, closely(area), cells, seen, NAMED if hasty else 1)
     return seen
 
 
-def _overview(model: Model, picture: Picture) -> tuple[Cells, list[Observation], list[Lead]]:
+def _overview(model: Model, picture: Picture, calm: bool) -> tuple[Cells, list[Observation], list[Tip]]:
     cells = model.describer.cells(picture.image)
-    return cells, *side_by_side(lambda: _standing_out(model, picture, cells), lambda: _leads(model, cells))
+    return cells, *side_by_side(
+        lambda: _standing_out(model, picture, cells, calm), lambda: _tips(model, picture, picture.box, cells)
+    )
 
 
-def _close_leads(model: Model, picture: Picture) -> list[Lead]:
-    return _leads(model, model.describer.cells(picture.image, CLOSE_SIDE))
+def _close_tips(model: Model, picture: Picture, area: Box) -> list[Tip]:
+    return _tips(model, picture, area, cells_in(model, picture, area, CLOSE_SIDE))
 
 
-def _standing_out(model: Model, picture: Picture, cells: Cells) -> list[Observation]:
+def _standing_out(model: Model, picture: Picture, cells: Cells, calm: bool) -> list[Observation]:
     """What is unlike the border; and the whole photo, unless that is set off cleanly."""
     patch = standing_out(cells)
-    in_clutter = patch.contrast < CLEAN and not is_calm(picture.small)  # which excuses a poor crop
+    in_clutter = patch.contrast < CLEAN and not calm  # which excuses a poor crop
     picture.at_home = not in_clutter and model.is_at_home(picture.image, cells.border)
     mask, seen = outline_of(picture.image, patch.height), []
     if mask.any():
@@ -122,32 +125,41 @@ def _standing_out(model: Model, picture: Picture, cells: Cells) -> list[Observat
     return seen
 
 
-def _leads(model: Model, cells: Cells) -> list[Lead]:
-    return list(islice(model.finder.leads(cells, model.calibration.least_lead), MOST_LEADS))
+def _tips(model: Model, picture: Picture, area: Box, cells: Cells) -> list[Tip]:
+    leads = model.finder.leads(cells, model.calibration.least_lead)
+    return [Tip.of(lead, picture, area) for lead in islice(leads, MOST_LEADS)]
 
 
-def _shows_more(cells: Cells, picture: Picture, seen: list[Observation]) -> bool:
-    """Whether anything is unlike the photo's border, away from what has a name or was seen well enough."""
-    looked_at = np.zeros(picture.small.shape[:2], np.uint8)
-    for one in seen:
-        if one.score > NAMED or SEEN_WELL[0] < one.box.area / picture.box.area < SEEN_WELL[1]:
-            near = one.box.grown(1.1).padded(picture.box.width // cells.shape[1])
-            looked_at[picture.small_box(near).slices] = 255
-    return bool(cells.likeness(cells.border)[cells.covered(looked_at) < 0.3].min(initial=1) < BACKDROP)
+def _unexplained(cells: Cells, picture: Picture, seen: list[Observation]) -> Box | None:
+    """The area round what is unlike the photo's border, and has neither a name nor been seen well enough."""
+    looked_at, cell = np.zeros(picture.small.shape[:2], np.uint8), picture.box.width // cells.shape[1]
+    least, most = (share * picture.box.area for share in SEEN_WELL)
+    places = [
+        one.box.grown(1.1).padded(cell) for one in seen if one.score > NAMED or least < one.box.area < most
+    ]
+    for place in places:
+        looked_at[picture.small_box(place).slices] = 255
+    more = as_mask((cells.likeness(cells.border) < BACKDROP) & (cells.covered(looked_at) < 0.3))
+    if not more.any():
+        return None
+    area = place_in(picture.image, more).padded(ROOM * cell)
+    # Its border stands for the backdrop, so it must not cut through an object, which would hide a twin.
+    return reduce(Box.joined, filter(area.overlap, places), area).within(picture.box)
 
 
 def _followed_up(
-    model: Model, picture: Picture, leads: list[Lead], overview: Cells, seen: list[Observation], enough: float
+    model: Model, picture: Picture, tips: list[Tip], overview: Cells, seen: list[Observation], enough: float
 ) -> list[Observation]:
-    """What was `seen`, and what the leads show. An object whose score is `enough` gets no second look."""
-    tips: list[tuple[Box, int]] = []
-    for lead in leads:
-        box, name = place_in(picture.image, lead.mask), model.names[lead.owner]
-        settled = (one.box for one in seen if one.best == name and one.score > enough)
-        if not any(box.overlap(other) > SAME_LEAD for other in (*settled, *(place for place, _ in tips))):
-            tips.append((box, lead.owner))
+    """What was `seen`, and what the tips show. An object whose score is `enough` gets no second look."""
+    new: list[Tip] = []
+    for tip in tips:
+        settled = (one.box for one in seen if one.best == model.names[tip.owner] and one.score > enough)
+        if not any(tip.place.overlap(box) > SAME_LEAD for box in (*settled, *(one.place for one in new))):
+            new.append(tip)
     misses = 0
-    for found in in_parallel(lambda tip: observe_lead(model, picture, *tip, overview.border), tips):
+    for found in in_parallel(
+        lambda tip: observe_lead(model, picture, tip.place, tip.owner, overview.border), new
+    ):
         seen = [*seen, found] if found else seen
         misses += not found or found.score < PLAUSIBLE
         if misses == MISSES:

@@ -44,7 +44,18 @@ class Tip(NamedTuple):
 
     place: Box
     owner: int
-    swept: bool
+    strength: float
+
+    @classmethod
+    def of(cls, lead: Lead, picture: Picture, area: Box) -> Tip:
+        """From a lead in that area of the picture."""
+        place = place_in(picture.image[area.slices], lead.mask).shifted(area.x, area.y)
+        return cls(place, lead.owner, lead.strength)
+
+
+def cells_in(model: Model, picture: Picture, area: Box, side: float) -> Cells:
+    """Of that area, as fine as those of the whole picture at that side."""
+    return model.describer.cells(picture.image[area.slices], side * (area.area / picture.box.area) ** 0.5)
 
 
 class Searcher:
@@ -57,7 +68,8 @@ class Searcher:
         self._searched = Searched()
         self._sweeps = list(SWEEP)
         self._dismissed: dict[Tip, float] = {}
-        self._misses = 0
+        self._misses, self._swept = 0, False
+        """Of the search that the tips are from."""
 
     def sweep(self) -> None:
         """Search the whole picture at every size soon, for objects that pass for background."""
@@ -81,13 +93,12 @@ class Searcher:
         # Its border stands for the background, so it must not cut through an object.
         area = reduce(Box.joined, map(picture.small_box, taken), core).padded(ROOM).within(Box.of(free))
         free, area = (free & cv2.dilate(news, SMALL, iterations=NEAR))[area.slices], picture.full_box(area)
-        part = picture.image[area.slices]
-        cells = model.describer.cells(part, side * (area.area / picture.box.area) ** 0.5)
-        self.surroundings, self._misses = cells.border, 0
+        cells = cells_in(model, picture, area, side)
+        self.surroundings, self._misses, self._swept = cells.border, 0, swept
         if swept:
             self.at_home = model.is_at_home(picture.small, cells.border)
         for lead in islice(_promising(model, cells, free), MOST_LEADS if swept else LEADS):
-            self.tips.append(Tip(place_in(part, lead.mask).shifted(area.x, area.y), lead.owner, swept))
+            self.tips.append(Tip.of(lead, picture, area))
 
     def follow_up(
         self,
@@ -108,7 +119,7 @@ class Searcher:
         if any(tip.place.overlap(box) > 0.5 for box in (*taken, *tried)):
             return None
         seen = observe_lead(model, picture, tip.place, tip.owner, self.surroundings)
-        if seen and background and not tip.swept and seen.best not in lost and seen.score < SURE:
+        if seen and background and not self._swept and seen.best not in lost and seen.score < SURE:
             seen = None if background.has(picture.small, picture.small_box(seen.box)) else seen
         if not seen or seen.score < HOPELESS:
             self._dismissed[tip] = now

@@ -1,6 +1,7 @@
 """`detect` and `classify`, and what a Python user may hand them."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import cv2
 import numpy as np
@@ -11,6 +12,7 @@ from rtrecog import Gallery, Recognizer, UserError
 from rtrecog.demo.render import Bench, Pose
 from rtrecog.model.variations import clutter
 from rtrecog.outlining.photos import CLEAN
+from rtrecog.recognition import photos
 from rtrecog.recognition.photos import look_over
 from rtrecog.views import View
 
@@ -37,6 +39,16 @@ def test_an_object_a_tenth_of_the_height_is_found_in_clutter(model, light):
     (seen,) = Recognizer(model).detect(photo).objects
     assert seen.label == Recognizer(model).classify(photo).label == "cube"
     assert seen.box.overlap(BENCH.box(pose)) > 0.5
+
+
+def test_on_a_calm_backdrop_only_what_has_no_name_is_searched_closely(model, monkeypatch):
+    mug, stranger = Pose("mug", 31, 0.2, size=0.4), Pose("vase", 31, 0.85, size=0.15)
+    monkeypatch.setattr(photos, "cells_in", cells_in := Mock(wraps=photos.cells_in))
+    (seen,) = Recognizer(model).detect(BENCH.frame(mug, stranger)).objects
+    (area,) = (call.args[2] for call in cells_in.call_args_list)
+    assert seen.label == "mug"
+    assert BENCH.box(stranger).within(area) == BENCH.box(stranger)
+    assert not area.overlap(BENCH.box(mug))
 
 
 @pytest.mark.parametrize("clean", [CLEAN, 2], ids=["set off cleanly", "faintly"])
