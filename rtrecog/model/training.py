@@ -20,7 +20,7 @@ from rtrecog.names import NOT_THIS, by_name
 from rtrecog.progress import Progress, silently
 from rtrecog.settings import Settings
 from rtrecog.subspace.kernels import spread_sample
-from rtrecog.threads import in_background
+from rtrecog.threads import in_background, one_blas_thread
 
 TYPICAL_THINGS, TYPICAL_CAPTURES = 250, 16  # that the spaces are fitted on: of a gallery, and of each thing
 TWIN_CANDIDATES, TWINS_AT_ONCE = 5, 512
@@ -108,10 +108,11 @@ def negatives_for(
 def _fit_learner(
     objects: Sequence[Sequence[Samples]], scenes: Floats, strangers: Samples, describer: Describer
 ) -> Learner:
-    pose_space = in_background(lambda: fit_pose_space(objects, strangers.varied.shape[-1]))
     poses = [[capture.poses for capture in own] for own in objects]
-    space = fit_space(poses, strangers.poses, scenes, describer.aspects)
-    return Learner(describer, space, pose_space.result())
+    with one_blas_thread():  # throughout, so that the rounding does not depend on which is done first
+        pose_space = in_background(lambda: fit_pose_space(objects, strangers.varied.shape[-1]))
+        space = fit_space(poses, strangers.poses, scenes, describer.aspects)
+        return Learner(describer, space, pose_space.result())
 
 
 def _scenes_of(places: Sequence[Samples | Learnt]) -> Floats:
