@@ -72,9 +72,6 @@ def fit_model_from[Key: Hashable](
     places, space, pose_space = places or [strangers], learner.space, learner.pose_space
     named = [one for one in learnt if one.name != NOT_THIS]
     views, vetoes = [one.views for one in named], [one.views for one in learnt[len(named) :]]
-    twins = in_background(lambda: _twins(views, calibration.same_object))
-    cells, scene_cells = [one.cells for one in named], [place.scene_cells for place in places]
-    finder = in_background(lambda: fit_finder(cells, scene_cells, strangers.scene_cells))
     negatives = negatives_for(views, _scenes_of(places), strangers, space, calibration)
     return Model(
         names=[one.name for one in named],
@@ -84,14 +81,16 @@ def fit_model_from[Key: Hashable](
         calibration=calibration,
         whitening=space,
         matcher=fit_matcher(views, vetoes, negatives, settings.matching),
-        finder=finder.result(),
+        finder=fit_finder(
+            [one.cells for one in named], [capture.scene_cells for capture in places], strangers.scene_cells
+        ),
         poses=gather_poses(pose_space, [one.turn for one in named], [one.angles for one in named]),
         looks=Looks(
             np.reshape([one.elongations for one in named], (-1, 2)),
             np.array([one.palette for one in named]),
             np.unique(np.concatenate([strangers.backdrops, *(one.backdrops for one in named)]), axis=0),
         ),
-        twins=twins.result(),
+        twins=_twins(views, calibration.same_object),
     )
 
 
