@@ -99,15 +99,18 @@ class Scene:
         inner = cv2.erode(mask, disc(1))
         return inner if share(inner) > 0.75 * share(mask) else mask  # a thin object cannot spare them
 
+    @cached_property
+    def _edges(self) -> Floats:
+        return strongest(cv2.morphologyEx(self._empty, cv2.MORPH_GRADIENT, disc(2))) > 3 * NOISE
+
     def _has_platter(self, image: Image, mask: Mask) -> bool:
         """Whether the foot of the outline is a pattern that the scene had there."""
         box, foot = box_of(mask), mask.copy()
         foot[: box.y + box.height * 2 // 3] = 0
-        edges = strongest(cv2.morphologyEx(self._empty, cv2.MORPH_GRADIENT, disc(2))) > 3 * NOISE
-        if share(edges & (foot > 0)) <= PLATTER * PATTERNED * share(mask):  # which spares the network
+        if share(self._edges & (foot > 0)) <= PLATTER * PATTERNED * share(mask):  # which spares the network
             return False
         familiar = cv2.subtract(foot, self._only_new(image, mask))
-        return share(familiar) > PLATTER * share(mask) and share(edges[familiar > 0]) > PATTERNED
+        return share(familiar) > PLATTER * share(mask) and share(self._edges[familiar > 0]) > PATTERNED
 
     def _only_new(self, image: Image, mask: Mask) -> Mask:
         novelty = self.novelty(self.describer.cells(image))

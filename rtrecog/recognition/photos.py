@@ -82,7 +82,7 @@ def _distinct(seen: list[Observation]) -> list[Observation]:
 def _candidates(model: Model, picture: Picture, hasty: bool) -> list[Observation]:
     """What stands out, and where the leads point. A `hasty` search takes no second look at what is clear.
 
-    Small things take a close search. On a calm backdrop they stand out, so only there is it made.
+    Small things take a close search. On a calm backdrop they stand out, so it covers only their area.
     """
     detailed, enough, calm = picture.box.area > DETAILED**2, CLEAR if hasty else 1, is_calm(picture.small)
     overview, closely = partial(_overview, model, picture, calm), partial(_close_tips, model, picture)
